@@ -1,0 +1,1 @@
+"""Measurements filed by coding agents, shown as cards."""
