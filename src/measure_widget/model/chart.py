@@ -1,0 +1,80 @@
+"""A chart as data: series of points, and nothing about how they look."""
+
+import reprlib
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from measure_widget.model import limits
+from measure_widget.model.fields import Filed, Model, Number, Position, Text
+from measure_widget.model.numbers import plain_number
+from measure_widget.model.times import parse_time
+
+_LOWER = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+Kind = Literal["bar", "line", "area", "point"]
+Axis = Literal["category", "time", "number"]
+
+
+class Point(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    x: Position
+    y: Number | None
+
+
+class Series(Filed):
+    name: Text = ""
+    points: list[Point] = Field(min_length=1, max_length=limits.POINTS)
+
+
+class Chart(Filed):
+    kind: Annotated[Kind, _LOWER] = "bar"
+    x_label: Text | None = None
+    y_label: Text | None = None
+    x_type: Annotated[Axis, _LOWER] = "category"
+    x_order: list[Position] | None = Field(None, max_length=limits.SERIES * limits.POINTS)
+    series: list[Series] = Field(min_length=1, max_length=limits.SERIES)
+
+    @model_validator(mode="after")
+    def _place_points(self) -> Self:
+        if "x_type" not in self.model_fields_set:
+            self.x_type = self._natural_axis()
+        for index, series in enumerate(self.series):
+            seen = set()
+            for number, point in enumerate(series.points):
+                place = self._place(point)
+                if place is None or (place in seen and self.kind != "point"):
+                    raise ValueError(
+                        f"series[{index}].points[{number}] has x {reprlib.repr(point.x)}, "
+                        + self._misplaced(repeated=place is not None)
+                    )
+                seen.add(place)
+        return self
+
+    def _natural_axis(self) -> Axis:
+        xs = [point.x for series in self.series for point in series.points]
+        if self.kind == "bar":
+            return "category"
+        if all(map(parse_time, xs)):
+            return "time"
+        return "category" if any(isinstance(x, str) for x in xs) else "number"
+
+    def _place(self, point: Point) -> Any:
+        """Where a point lies on the axis, or `None` if it has no place there."""
+        if self.x_type == "category":
+            return str(point.x)
+        if self.x_type == "time":
+            return parse_time(point.x)
+        number = plain_number(point.x) if isinstance(point.x, str) else point.x
+        if number is not None:
+            point.x = number
+        return number
+
+    def _misplaced(self, repeated: bool) -> str:
+        if repeated:
+            return (
+                "which the series already has. Aggregate the repeats, move them to "
+                "another series, or use kind 'point'"
+            )
+        wanted = "an ISO date or time" if self.x_type == "time" else "a number"
+        return f"which is not {wanted}. Correct it, or use x_type 'category'"

@@ -1,0 +1,122 @@
+"""A filing: the one validated shape behind every way in."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any, Self
+
+from pydantic import ValidationError, field_validator, model_validator
+from pydantic_core import from_json, to_json
+
+from measure_widget.model import limits
+from measure_widget.model.content import Content
+from measure_widget.model.credentials import find_credential
+from measure_widget.model.errors import FilingError
+from measure_widget.model.fields import Filed, Moment, Name
+from measure_widget.model.problems import explain
+from measure_widget.model.times import now
+
+TOO_LARGE = (
+    f"the filing is over the limit of {limits.FILING_BYTES // 2**20} MB. "
+    "Aggregate the data, or split it over several measurements"
+)
+_OBJECTS = ("chart", "table", "sample", "breakdown", "scorecard", "decisions", "retrospective")
+
+
+class Filing(Content, Filed):
+    measured_at: Moment | None = None
+    branch: Name | None = None
+    commit: Name | None = None
+
+    @classmethod
+    def parse(cls, data: Any) -> Self:
+        """Validate what a user sent, or raise a `FilingError` that says how to correct it."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise FilingError(explain(error)) from None
+
+    @field_validator(*_OBJECTS, mode="before")
+    @classmethod
+    def _from_json_text(cls, value: Any) -> Any:
+        """Some MCP clients send nested values as JSON strings."""
+        if not isinstance(value, str):
+            return value
+        if len(value) > limits.FILING_BYTES:
+            raise ValueError(TOO_LARGE)
+        try:
+            return from_json(value.encode())
+        except ValueError as error:
+            raise ValueError(f"is text, and not valid JSON ({error})") from None
+
+    @field_validator("caveats", mode="before")
+    @classmethod
+    def _caveat_list(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            is_json = value.lstrip("[ \n").startswith(('"', "]")) and value.lstrip()[0] == "["
+            value = cls._from_json_text(value) if is_json else [value]
+        if isinstance(value, list):
+            return [item for item in value if not isinstance(item, str) or item.strip()]
+        return value
+
+    @model_validator(mode="after")
+    def _fit_to_store(self) -> Self:
+        if next(self.numbers(), None) is None:
+            raise ValueError(
+                "a measurement needs numbers. Give a value, or a chart, table, "
+                "scorecard or breakdown that holds some"
+            )
+        if self.measured_at is None and (self.branch or self.commit):
+            raise ValueError(
+                "branch and commit are read from git. Pass them only with measured_at, "
+                "to back-fill a run"
+            )
+        if self.measured_at and self.measured_at > now() + timedelta(days=1):
+            raise ValueError("measured_at is in the future. Check its date and its UTC offset")
+        fields = self.model_dump(exclude_none=True)
+        _check_text({name: list(_texts(value)) for name, value in fields.items()})
+        if len((self.query or "").encode()) > limits.QUERY_BYTES:
+            raise ValueError(
+                f"query is over the limit of {limits.QUERY_BYTES // 1024} KB. "
+                "Save it as a script, and file the command that runs it"
+            )
+        if len(to_json(fields)) > limits.FILING_BYTES:
+            raise ValueError(TOO_LARGE)
+        return self
+
+
+def _texts(value: Any) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, list):
+            pending += item
+        elif isinstance(item, dict):
+            pending += (*item, *item.values())
+
+
+def _check_text(fields: dict[str, list[str]]) -> None:
+    everything = [text for texts in fields.values() for text in texts]
+    if sum(map(len, everything)) > limits.FILING_BYTES:
+        raise ValueError(TOO_LARGE)
+    if _text_fault(everything):
+        for name, texts in fields.items():
+            if fault := _text_fault(texts):
+                raise ValueError(f"{name} {fault}")
+
+
+def _text_fault(texts: list[str]) -> str | None:
+    text = "\n".join(texts)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return "holds a lone surrogate, which is not text. Remove it"
+    if "\0" in text:
+        return "holds a NUL character. Remove it"
+    if kind := find_credential(text):
+        return (
+            f"holds {kind}. Filings are stored and shared: put the secret in an "
+            "environment variable, and write $NAME in its place"
+        )
+    return None

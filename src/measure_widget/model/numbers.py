@@ -1,0 +1,40 @@
+"""Numbers as they are read from filings and written for people."""
+
+import math
+import re
+
+_PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+
+
+def plain_number(text: str) -> int | float | None:
+    """The number that a string such as `12` or `-1.5e3` spells, else `None`."""
+    text = text.strip()
+    if len(text) > 300 or not _PLAIN.fullmatch(text):
+        return None
+    number = int(text) if text.lstrip("+-").isdigit() else float(text)
+    return number if math.isfinite(number) else None
+
+
+def format_number(number: float, digits: int = 4) -> str:
+    """`digits` significant digits, but never fewer than the whole part has."""
+    size = abs(number)
+    if size == 0:
+        return "0"
+    if size < 1e-4 or size >= 1e15:
+        mantissa, exponent = f"{number:.{digits - 1}e}".split("e")
+        return f"{_trimmed(mantissa)}e{int(exponent)}"
+    decimals = max(0, digits - 1 - math.floor(math.log10(size)))
+    return _trimmed(f"{number:,.{decimals}f}")
+
+
+def format_signed(number: float, digits: int = 3) -> str:
+    return ("+" if number > 0 else "") + format_number(number, digits)
+
+
+def format_quantity(number: float, unit: str | None, digits: int = 4) -> str:
+    gap = " " if unit and unit != "%" else ""
+    return f"{format_number(number, digits)}{gap}{unit or ''}"
+
+
+def _trimmed(text: str) -> str:
+    return text.rstrip("0").rstrip(".") if "." in text else text

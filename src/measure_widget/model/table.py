@@ -1,0 +1,42 @@
+"""A table whose cells keep their types."""
+
+import reprlib
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from measure_widget.model import limits
+from measure_widget.model.fields import Cell, Filed, Text
+
+
+class Table(Filed):
+    columns: list[Text] = Field(min_length=1, max_length=limits.COLUMNS)
+    rows: list[Annotated[list[Cell], Field(max_length=limits.COLUMNS)]] = Field(
+        max_length=limits.ROWS
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _rows_from_objects(cls, data: Any) -> Any:
+        rows = data.get("rows") if isinstance(data, dict) else None
+        if not (isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows)):
+            return data
+        keys = list(dict.fromkeys(key for row in rows for key in row))
+        columns = data.get("columns") or keys
+        if not isinstance(columns, list) or len(columns) > limits.COLUMNS:
+            return data | {"columns": columns}
+        for key in keys:
+            if key not in columns:
+                raise ValueError(f"a row has the key {reprlib.repr(key)}, which is not a column")
+        cells = [[row.get(name) if name in keys else None for name in columns] for row in rows]
+        return data | {"columns": columns, "rows": cells}
+
+    @model_validator(mode="after")
+    def _rectangular(self) -> Self:
+        for index, row in enumerate(self.rows):
+            if len(row) != len(self.columns):
+                raise ValueError(
+                    f"rows[{index}] has {len(row)} cells, but there are {len(self.columns)} "
+                    "columns. Use null for an empty cell"
+                )
+        return self
