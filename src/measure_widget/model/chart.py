@@ -31,14 +31,14 @@ class Chart(Filed):
     kind: Annotated[Kind, _LOWER] = "bar"
     x_label: Text | None = None
     y_label: Text | None = None
-    x_type: Annotated[Axis, _LOWER] = "category"
+    x_type: Annotated[Axis, _LOWER] | None = None
+    """Worked out from the points when it is not filed."""
     x_order: list[Position] | None = Field(None, max_length=limits.SERIES * limits.POINTS)
     series: list[Series] = Field(min_length=1, max_length=limits.SERIES)
 
     @model_validator(mode="after")
     def _place_points(self) -> Self:
-        if "x_type" not in self.model_fields_set:
-            self.x_type = self._natural_axis()
+        self.x_type = self.x_type or self._natural_axis()
         for index, series in enumerate(self.series):
             seen = set()
             for number, point in enumerate(series.points):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from measure_widget.model import limits
-from measure_widget.model.fields import Cell, Count, Filed, Moment, Number, Text
+from measure_widget.model.fields import Cell, Count, Filed, Moment, Number, Text, as_number
 from measure_widget.model.numbers import plain_number
 from measure_widget.model.times import parse_time
 
@@ -67,7 +67,7 @@ class Breakdown(Filed):
 
 def _grade(score: Any) -> Any:
     if not isinstance(score, str):
-        return "N/A" if score is None else score
+        return "N/A" if score is None else as_number(score)
     grade = score.strip().upper().replace("−", "-")
     if grade in GRADES or grade == "N/A":
         return grade
@@ -77,7 +77,7 @@ def _grade(score: Any) -> Any:
 
 
 Scores = Annotated[
-    dict[Text, Annotated[Number | str, BeforeValidator(_grade)]],
+    dict[Text, Annotated[int | float | str, BeforeValidator(_grade)]],
     Field(max_length=limits.DIMENSIONS),
 ]
 

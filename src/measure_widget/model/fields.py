@@ -85,7 +85,7 @@ def _cell(value: Any) -> Any:
     return value
 
 
-def _number(value: Any) -> Any:
+def as_number(value: Any) -> Any:
     cell = _cell(value)
     number = plain_number(cell) if isinstance(cell, str) else cell
     if number is None or isinstance(number, bool):
@@ -123,8 +123,8 @@ def _name(text: str) -> str:
 
 Text = Annotated[str, Field(max_length=limits.FILING_BYTES)]
 Name = Annotated[str, Field(max_length=limits.NAME_CHARS), AfterValidator(_name)]
-Number = Annotated[int | float, BeforeValidator(_number)]
-Count = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(_number)]
+Number = Annotated[int | float, BeforeValidator(as_number)]
+Count = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(as_number)]
 Cell = Annotated[str | bool | int | float | None, BeforeValidator(_cell)]
 Position = Annotated[str | int | float, BeforeValidator(_position)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]

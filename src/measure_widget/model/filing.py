@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any, Self
 
-from pydantic import ValidationError, field_validator, model_validator
+from pydantic import ValidationError, ValidationInfo, field_validator, model_validator
 from pydantic_core import from_json, to_json
 
 from measure_widget.model import limits
@@ -59,7 +59,9 @@ class Filing(Content, Filed):
         return value
 
     @model_validator(mode="after")
-    def _fit_to_store(self) -> Self:
+    def _fit_to_store(self, info: ValidationInfo) -> Self:
+        if info.context == "validated":  # Read back from our own spool.
+            return self
         if next(self.numbers(), None) is None:
             raise ValueError(
                 "a measurement needs numbers. Give a value, or a chart, table, "
@@ -100,13 +102,13 @@ def _check_text(fields: dict[str, list[str]]) -> None:
     everything = [text for texts in fields.values() for text in texts]
     if sum(map(len, everything)) > limits.FILING_BYTES:
         raise ValueError(TOO_LARGE)
-    if _text_fault(everything):
+    if text_fault(everything):
         for name, texts in fields.items():
-            if fault := _text_fault(texts):
+            if fault := text_fault(texts):
                 raise ValueError(f"{name} {fault}")
 
 
-def _text_fault(texts: list[str]) -> str | None:
+def text_fault(texts: list[str]) -> str | None:
     text = "\n".join(texts)
     try:
         text.encode()

@@ -24,11 +24,7 @@ def explain(error: ValidationError) -> str:
 
 
 def _sentence(problem: ErrorDetails) -> str:
-    steps = [
-        f"[{step}]" if isinstance(step, int) else f".{step[:60]}"
-        for step in problem["loc"]
-        if "function-" not in str(step)  # Names the side of a union that was tried.
-    ]
+    steps = [f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in problem["loc"]]
     where = "".join(steps).lstrip(".")
     text = _cause(problem, where.rpartition(".")[2])
     return f"{where}{': ' if where else ''}{text}{'' if text[-1] in '.?' else '.'}"

@@ -40,6 +40,8 @@ class Verification(Model):
     program: str | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None
+    reason: str | None = None
+    """A fixed sentence of ours, never text from a transcript."""
 
 
 class Tokens(Model):
@@ -55,6 +57,8 @@ class Run(Content):
     id: Name
     run_id: Name
     measured_at: Moment
+    caveats: list[str] = Field(default_factory=list)
+    """Those that were filed, and its metric's."""
     provenance: Provenance
     checks: list[Check] = Field(default_factory=list)
     verification: Verification = Field(default_factory=Verification)

@@ -1,0 +1,1 @@
+"""Pure functions over runs: no files, no store, no clock but the run's own."""

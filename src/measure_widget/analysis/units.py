@@ -1,0 +1,59 @@
+"""Conversion between units of time, and between units of bytes."""
+
+from functools import lru_cache
+
+_TIME = {
+    1e-9: "ns nsec nanosecond",
+    1e-6: "us µs μs usec microsecond",
+    1e-3: "ms msec millisecond",
+    1: "s sec second",
+    60: "min minute",
+    3_600: "h hr hour",
+    86_400: "d day",
+    604_800: "wk week",
+}
+_BYTES = {1: "byte"} | {
+    base**power: names
+    for power, (decimal, binary) in enumerate(
+        [
+            ("kb kilobyte", "kib kibibyte"),
+            ("mb megabyte", "mib mebibyte"),
+            ("gb gigabyte", "gib gibibyte"),
+            ("tb terabyte", "tib tebibyte"),
+        ],
+        start=1,
+    )
+    for base, names in ((1000, decimal), (1024, binary))
+}
+_KNOWN: dict[str, tuple[str, float]] = {
+    spelling: (kind, size)
+    for kind, table in (("time", _TIME), ("bytes", _BYTES))
+    for size, names in table.items()
+    for name in names.split()
+    for spelling in ([name, f"{name}s"] if len(name) > 1 else [name])
+}
+
+
+def measure_of(unit: str) -> tuple[str, float] | None:
+    """("time", seconds) or ("bytes", bytes) for a unit that we know."""
+    unit = unit.strip()
+    if unit == "B":
+        return "bytes", 1
+    if unit in ("Kb", "Mb", "Gb", "Tb"):  # Bits, by convention.
+        return None
+    return _KNOWN.get(unit.lower())
+
+
+@lru_cache(maxsize=256)
+def conversion(old: str | None, new: str | None) -> float | None:
+    """What to multiply a value in `old` by to get `new`, or `None` if they are not comparable."""
+    if old is None or new is None:
+        return 1.0 if old == new else None
+    if "/" in old and "/" in new:
+        (old_top, old_per), (new_top, new_per) = old.split("/", 1), new.split("/", 1)
+        top, per = conversion(old_top, new_top), conversion(old_per, new_per)
+        return top / per if top and per else None
+    before, after = measure_of(old), measure_of(new)
+    if before and after:
+        return before[1] / after[1] if before[0] == after[0] else None
+    return 1.0 if before == after and old.strip().lower() == new.strip().lower() else None

@@ -1,0 +1,1 @@
+"""One module a subcommand. Each has a click object named `command`."""

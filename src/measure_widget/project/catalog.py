@@ -1,0 +1,104 @@
+"""All the projects of a store: list, trash, purge, re-attach and copy them."""
+
+import os
+from pathlib import Path
+
+from measure_widget.model.errors import MeasureError, NotFoundError, did_you_mean
+from measure_widget.project.scope import Scope
+from measure_widget.project.service import Project
+from measure_widget.store import projects
+from measure_widget.store.database import Database
+from measure_widget.store.projects import ProjectInfo
+from measure_widget.workspace.checkout import find_checkout
+
+
+class Catalog:
+    def __init__(self, store: Database) -> None:
+        self.store = store
+
+    def projects(self) -> list[ProjectInfo]:
+        listed = projects.list_projects(self.store)
+        for info in listed:
+            info.missing = not self.store.shared and not _is_folder(info.key)
+        return listed
+
+    def find(self, key_or_name: str) -> ProjectInfo:
+        listed = self.projects()
+        found = [info for info in listed if info.key == key_or_name]
+        found = found or [info for info in listed if info.name == key_or_name]
+        if not found:
+            advice = did_you_mean(key_or_name, [info.name for info in listed])
+            raise NotFoundError(
+                f"There is no project {key_or_name!r}."
+                + (advice or " `measure-widget projects` lists them.")
+            )
+        if len(found) > 1:
+            keys = ", ".join(info.key for info in found)
+            raise MeasureError(f"Several projects are named {key_or_name!r}. Give one of: {keys}")
+        return found[0]
+
+    def open(self, key: str, name: str | None = None) -> Project:
+        """A project by its key, whether or not its folder is on this machine."""
+        checkout = find_checkout(key) if not self.store.shared and _is_folder(key) else None
+        if checkout and str(checkout.root) == key:
+            return Project(Scope.of(self.store, checkout))
+        return Project(Scope(self.store, key, name or Path(key).name or key))
+
+    def delete(self, key: str) -> ProjectInfo:
+        return self._set_trashed(key, True)
+
+    def restore(self, key: str) -> ProjectInfo:
+        return self._set_trashed(key, False)
+
+    def purge(self, key: str) -> ProjectInfo:
+        with self.store.transaction():
+            info = self.find(key)
+            row = projects.begin_change(self.store, info.key, info.name)
+            if not row.deleted_at:
+                raise MeasureError(
+                    f"The project {info.name!r} is not in the trash. Delete it first."
+                )
+            projects.purge_project(self.store, row)
+        return info
+
+    def attach(self, key: str, target: Project) -> ProjectInfo:
+        """Make a stored project the target's, merging it with whatever the target has."""
+        with self.store.transaction():
+            info = self.find(key)
+            row = projects.begin_change(self.store, info.key, info.name)
+            projects.trash_project(self.store, row, trashed=False)
+            if info.key != target.key and projects.find_project(self.store, target.key):
+                source = self.open(info.key)
+                if copy_project(source, target)[1] < info.runs:
+                    raise MeasureError(
+                        f"{info.name!r} has damaged runs, which a merge would lose. "
+                        "Nothing was moved. Export it, and import that file here."
+                    )
+                projects.purge_project(self.store, row)
+                return info
+            projects.rename_project(self.store, row, target.key, target.name)
+            if target.scope.remote:
+                projects.add_remote(self.store, row, target.scope.remote)
+        return info
+
+    def _set_trashed(self, key: str, trashed: bool) -> ProjectInfo:
+        with self.store.transaction():
+            info = self.find(key)
+            row = projects.begin_change(self.store, info.key, info.name)
+            projects.trash_project(self.store, row, trashed)
+        return info
+
+
+def copy_project(source: Project, target: Project) -> tuple[int, int]:
+    """Add every run that the target lacks, trash included. Returns runs added and runs read."""
+    read = 0
+    with target.writing() as batch:
+        for id, created_at, deleted_at in source.measurements():
+            for run in source.runs(id, trashed=True):
+                batch.restore(run, created_at, deleted_at)
+                read += 1
+    return batch.added, read
+
+
+def _is_folder(key: str) -> bool:
+    return Path(key).is_absolute() and os.path.isdir(key)  # noqa: PTH112 - never raises

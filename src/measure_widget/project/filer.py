@@ -1,0 +1,55 @@
+"""Who files, and the provenance that this gives a run."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure_widget.model.filing import Filing
+from measure_widget.model.run import Provenance, Verification
+from measure_widget.project.batch import Draft
+from measure_widget.project.scope import printable
+from measure_widget.workspace.checkout import Checkout
+from measure_widget.workspace.git_state import GitState, git_state
+from measure_widget.workspace.user import user_name
+
+
+@dataclass(frozen=True)
+class Filer:
+    origin: str
+    client: str | None = None
+    session: str | None = None
+    verification: Verification | None = None
+    notebook: str | None = None
+    in_kernel: bool = False
+    """A filing identical to the branch's latest run adds nothing, so Run All is harmless."""
+
+    def provenance(self, checkout: Checkout | None, live: bool) -> Provenance:
+        """With `live`, git's state is read now."""
+        state = git_state(checkout) if checkout and live else GitState()
+        return Provenance(
+            **state._asdict(),
+            working_dir=checkout and printable(str(checkout.folder)),
+            folder=checkout and printable(checkout.folder.relative_to(checkout.top).as_posix()),
+            origin=printable(os.environ.get("MEASURE_WIDGET_ORIGIN", "")) or self.origin,
+            client=self.client,
+            session=self.session,
+            notebook=self.notebook,
+            user=user_name(),
+        )
+
+    def draft(self, filing: Filing, provenance: Provenance) -> Draft:
+        if filing.measured_at:  # Today's git state says nothing about a back-filled run.
+            stated = GitState(filing.branch, filing.commit)
+            provenance = provenance.model_copy(update=stated._asdict())
+        return Draft(filing, provenance, verification=self.verification, skip_repeat=self.in_kernel)
+
+
+def python_filer() -> Filer:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if not hasattr(shell, "kernel"):
+        return Filer("python")
+    notebook = Path(os.environ.get("JPY_SESSION_NAME", "")).name
+    return Filer(
+        "notebook", notebook=notebook if notebook.endswith(".ipynb") else None, in_kernel=True
+    )

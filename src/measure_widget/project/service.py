@@ -1,0 +1,188 @@
+"""Filing to a project, and changing what is stored in it."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from measure_widget.model.card import Card
+from measure_widget.model.errors import FilingError, MeasureError, NotFoundError
+from measure_widget.model.filing import Filing, text_fault
+from measure_widget.model.limits import CLAIM_CHARS
+from measure_widget.model.run import Run, Tokens, Verification
+from measure_widget.model.times import now
+from measure_widget.project.batch import Batch
+from measure_widget.project.filer import Filer, python_filer
+from measure_widget.project.ledger import Ledger
+from measure_widget.project.reader import ProjectReader
+from measure_widget.project.scope import Scope
+from measure_widget.store import open_store, projects
+from measure_widget.store.codec import to_ticks
+from measure_widget.store.writer import Writer
+from measure_widget.workspace import trust
+from measure_widget.workspace.checkout import find_checkout
+from measure_widget.workspace.user import absolute_location, store_location
+
+
+class Receipt(NamedTuple):
+    card: Card
+    run: Run
+    """The card's latest, unless it was back-filled."""
+    added: bool
+    notes: list[str]
+    """Things that the filer should be told, such as that the card came out of the trash."""
+
+
+class _RollBackError(Exception):
+    """Ends a transaction that should leave no trace."""
+
+
+class Project(ProjectReader):
+    """A repository with all its worktrees or, outside git, a folder."""
+
+    def record(
+        self,
+        *,
+        data: Any = None,
+        x: str | None = None,
+        y: str | Sequence[str] | None = None,
+        series: str | None = None,
+        kind: str | None = None,
+        **fields: Any,
+    ) -> Card:
+        """File one measurement. `data` is a table, or a chart with `x`, `y`, `series` or `kind`."""
+        if data is not None:
+            from measure_widget.project.frames import data_fields
+
+            made = data_fields(data, x, y, series, kind)
+            if clash := [name for name in made if fields.get(name) is not None]:
+                raise FilingError(f"data and {clash[0]} both give the {clash[0]}. Keep one.")
+            fields |= made
+        elif x or y or series or kind:
+            raise FilingError("x, y, series and kind describe data. Pass a table as data too.")
+        receipt = self.file(Filing.parse(fields), python_filer())
+        _warn(receipt.notes)
+        return receipt.card
+
+    def record_many(self, filings: Iterable[Filing | Mapping[str, Any]]) -> int:
+        """File them all or none. Returns how many runs were added."""
+        batch = self.file_many(filings, python_filer())
+        _warn(batch.notes)
+        return batch.added
+
+    def file(self, filing: Filing, filer: Filer) -> Receipt:
+        draft = filer.draft(filing, filer.provenance(self.checkout, live=not filing.measured_at))
+        with self.writing() as batch:
+            run = batch.file(draft)
+            assert run is not None
+            batch.save()
+            card = self.card(run.id)
+        self._trust([filing.query and trust.query_hash(filing.query)])
+        return Receipt(card, run, bool(batch.added), batch.notes)
+
+    def file_many(self, filings: Iterable[Filing | Mapping[str, Any]], filer: Filer) -> Batch:
+        from measure_widget.project.spool import validated
+
+        with validated(filings) as ready:
+            provenance = filer.provenance(self.checkout, live=True)
+            hashes = set()
+            with self.writing() as batch:
+                for number, filing in enumerate(ready, start=1):
+                    try:
+                        batch.file(filer.draft(filing, provenance))
+                    except FilingError as error:
+                        raise FilingError(f"Filing {number}: {error} Nothing was filed.") from None
+                    hashes.add(filing.query and trust.query_hash(filing.query))
+        self._trust(hashes)
+        return batch
+
+    @contextmanager
+    def writing(self, dry_run: bool = False) -> Iterator[Batch]:
+        """One transaction for any number of runs. Their queries are not marked as the user's."""
+        with suppress(_RollBackError), self.scope.changing() as writer:
+            batch = Batch(writer, self.checkout)
+            if writer.project.deleted_at:
+                projects.trash_project(self.store, writer.project, trashed=False)
+                batch.notes.append(f"The project {self.name!r} was in the trash, and is restored.")
+            yield batch
+            batch.save()
+            if dry_run or not (batch.added or batch.notes):
+                raise _RollBackError
+
+    def annotate(
+        self,
+        run_id: str,
+        *,
+        note: str | None = None,
+        excluded: str | None = None,
+        verification: Verification | None = None,
+        tokens: Tokens | None = None,
+    ) -> Run:
+        """Change what is stamped on a run. An empty `note` or `excluded` (a reason) clears it."""
+        for name, text in (("The note", note or ""), ("The reason", excluded or "")):
+            too_long = (
+                len(text) > CLAIM_CHARS and f"is over the limit of {CLAIM_CHARS:,} characters"
+            )
+            if fault := too_long or text_fault([text]):
+                raise MeasureError(f"{name} {fault}.")
+        with self.scope.changing() as writer:
+            run = self.run(run_id)
+            run.note = run.note if note is None else note.strip() or None
+            run.excluded = run.excluded if excluded is None else excluded.strip() or None
+            run.verification = verification or run.verification
+            run.tokens = tokens or run.tokens
+            writer.restamp_run(run)
+            ledger = self._ledger(writer, run.id)
+            if excluded is not None:
+                ledger.rebuild(run.branch or "")
+            ledger.save()
+        return run
+
+    def delete(self, id: str) -> int:
+        """Move a measurement to the trash. Returns how many runs go with it."""
+        return self._set_trashed(id, True)
+
+    def restore(self, id: str) -> int:
+        return self._set_trashed(id, False)
+
+    def purge(self, id: str) -> int:
+        """Remove a trashed measurement for good. Returns how many runs went with it."""
+        with self.scope.changing() as writer:
+            row = self._ledger(writer, id).row
+            if not row.deleted_at:
+                raise NotFoundError(f"{id!r} is not in the trash. Delete it first.")
+            writer.purge(row)
+        return row.run_count
+
+    def _set_trashed(self, id: str, trashed: bool) -> int:
+        with self.scope.changing() as writer:
+            row = self._ledger(writer, id).row
+            if bool(row.deleted_at) != trashed:
+                row.deleted_at = to_ticks(now()) if trashed else None
+                writer.save(row)
+                writer.count_cards(-1 if trashed else 1)
+        return row.run_count
+
+    def _ledger(self, writer: Writer, id: str) -> Ledger:
+        return Ledger(writer, self._measurement(id, trashed=True))
+
+    def _trust(self, hashes: Iterable[str | None]) -> None:
+        with suppress(OSError):  # Then a re-run asks first; the filing stands.
+            trust.approve(self.key, *filter(None, hashes))
+
+
+def open_project(
+    folder: str | os.PathLike[str] | None = None,
+    *,
+    store: str | os.PathLike[str] | None = None,
+    read_only: bool = False,
+) -> Project:
+    """The project that holds a folder: by default, the working directory."""
+    location = store_location() if store is None else absolute_location(os.fspath(store))
+    return Project(Scope.of(open_store(location, read_only), find_checkout(folder)))
+
+
+def _warn(notes: list[str]) -> None:
+    for note in dict.fromkeys(notes):
+        warnings.warn(note, stacklevel=3)

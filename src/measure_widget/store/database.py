@@ -1,0 +1,115 @@
+"""What the two engines have in common: one lazy connection, transactions and clear errors."""
+
+import os
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from measure_widget.model.errors import StoreError
+
+LOCK_SECONDS = 30
+
+Row = tuple[Any, ...]
+
+
+class Database(ABC):
+    """Safe to share between threads. Statements use `?` for their parameters."""
+
+    location: str
+    """Where the store is, with no password."""
+    shared: bool
+    """Whether other machines use it, so that a path cannot name a project."""
+    words: dict[str, str]
+    """The few words in which the engines' SQL differs."""
+    _driver_error: type[Exception]
+    _begin: str
+
+    def __init__(self, read_only: bool) -> None:
+        self.read_only = read_only
+        self._reset()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._reset)
+
+    def _reset(self) -> None:
+        # A forked child must neither use its parent's connection nor close it.
+        self._inherited = getattr(self, "_connection", None)
+        self._connection: Any = None
+        self._lock = threading.RLock()
+        self._in_transaction = False
+
+    def query(self, sql: str, *values: Any) -> list[Row]:
+        with self._lock:
+            try:
+                if not self._in_transaction and not (self._connection and self._alive()):
+                    self._open()
+                return self._run(sql, values)
+            except self._driver_error as error:
+                raise StoreError(self._explain(error)) from None
+
+    def one(self, sql: str, *values: Any) -> Row | None:
+        rows = self.query(sql, *values)
+        return rows[0] if rows else None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, and on disk when it ends. A nested one joins the outer one."""
+        if self.read_only:
+            raise StoreError("The store was opened read-only.")
+        with self._lock:
+            if self._in_transaction:
+                yield
+                return
+            self.query(self._begin)
+            self._in_transaction = True
+            try:
+                yield
+                self.query("COMMIT")
+            except BaseException:
+                with suppress(self._driver_error):
+                    self._run("ROLLBACK", ())
+                raise
+            finally:
+                self._in_transaction = False
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection is not None:
+                self._connection.close()
+                self._connection = None
+
+    def _open(self) -> None:
+        from measure_widget.store.schema import prepare
+
+        self.close()
+        self._connection = self._connect()
+        try:
+            prepare(self)
+        except BaseException:
+            self.close()
+            raise
+
+    @abstractmethod
+    def tables(self) -> list[str]: ...
+
+    @abstractmethod
+    def lock_schema(self) -> None:
+        """Keep other processes from creating or migrating the store until the transaction ends."""
+
+    @abstractmethod
+    def back_up(self, version: int) -> None:
+        """Keep a copy of the store as it is before a migration."""
+
+    @abstractmethod
+    def _connect(self) -> Any: ...
+
+    @abstractmethod
+    def _alive(self) -> bool:
+        """Whether the connection still leads to the store."""
+
+    @abstractmethod
+    def _run(self, sql: str, values: Sequence[Any]) -> list[Row]: ...
+
+    @abstractmethod
+    def _explain(self, error: Any) -> str: ...

@@ -1,0 +1,95 @@
+"""The rows of projects, and the trash."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from measure_widget.model.fields import Model
+from measure_widget.model.times import now
+from measure_widget.store.codec import from_ticks, to_ticks
+from measure_widget.store.database import Database
+from measure_widget.store.schema import require_known_format
+
+
+class ProjectRow(NamedTuple):
+    id: int
+    revision: int
+    remotes: str
+    """One a line."""
+    deleted_at: int | None
+
+
+class ProjectInfo(Model):
+    key: str
+    name: str
+    measurements: int
+    runs: int
+    """Those of trashed measurements too."""
+    updated_at: datetime | None
+    deleted_at: datetime | None
+    missing: bool = False
+    """Its folder is gone."""
+
+
+def find_project(store: Database, key: str) -> ProjectRow | None:
+    row = store.one("SELECT id, revision, remotes, deleted_at FROM projects WHERE key = ?", key)
+    return ProjectRow(*row) if row else None
+
+
+def begin_change(store: Database, key: str, name: str) -> ProjectRow:
+    """Raise the project's revision. That locks its row, so revisions commit in order."""
+    require_known_format(store)
+    rows = store.query(
+        """
+        INSERT INTO projects (key, name, revision) VALUES (?, ?, 1)
+        ON CONFLICT (key) DO UPDATE SET revision = projects.revision + 1
+        RETURNING id, revision, remotes, deleted_at
+        """,
+        key,
+        name,
+    )
+    return ProjectRow(*rows[0])
+
+
+def list_projects(store: Database) -> list[ProjectInfo]:
+    rows = store.query(
+        """
+        SELECT key, name, card_count, deleted_at,
+            (SELECT COALESCE(SUM(run_count), 0) FROM measurements WHERE project_id = p.id),
+            (SELECT MAX(latest_at) FROM lines WHERE project_id = p.id)
+        FROM projects p ORDER BY name, key
+        """
+    )
+    return [
+        ProjectInfo(
+            key=key,
+            name=name,
+            measurements=cards,
+            runs=int(runs),
+            updated_at=updated and from_ticks(updated),
+            deleted_at=deleted and from_ticks(deleted),
+        )
+        for key, name, cards, deleted, runs, updated in rows
+    ]
+
+
+def add_remote(store: Database, project: ProjectRow, remote: str) -> None:
+    remotes = "\n".join(dict.fromkeys([*project.remotes.splitlines(), remote]))
+    store.query("UPDATE projects SET remotes = ? WHERE id = ?", remotes, project.id)
+
+
+def rename_project(store: Database, project: ProjectRow, key: str, name: str) -> None:
+    store.query("UPDATE projects SET key = ?, name = ? WHERE id = ?", key, name, project.id)
+
+
+def trash_project(store: Database, project: ProjectRow, trashed: bool) -> None:
+    moment = to_ticks(now()) if trashed else None
+    store.query("UPDATE projects SET deleted_at = ? WHERE id = ?", moment, project.id)
+    store.query(
+        "UPDATE measurements SET revision = ? WHERE project_id = ?", project.revision, project.id
+    )
+
+
+def purge_project(store: Database, project: ProjectRow) -> None:
+    for table in ("runs", "lines", "filers", "measurements"):
+        store.query(f"DELETE FROM {table} WHERE project_id = ?", project.id)
+    store.query("DELETE FROM projects WHERE id = ?", project.id)

@@ -1,0 +1,116 @@
+"""The default store: one SQLite file.
+
+It uses a rollback journal, not WAL, which fails on the network home folders of JupyterHub.
+"""
+
+import os
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from measure_widget.model.errors import StoreError
+from measure_widget.store import database
+from measure_widget.store.database import Database, Row
+
+_ELSEWHERE = "or set MEASURE_WIDGET_STORE to another file"
+_UNWRITABLE = f"is read-only, or its folder is. Correct the permissions, {_ELSEWHERE}"
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: "has been locked by another process for too long. "
+    "Try again when that process (a large import, perhaps) has ended",
+    sqlite3.SQLITE_FULL: "cannot grow: the disk is full. Free some space and try again",
+    sqlite3.SQLITE_IOERR: "could not be read or written: the disk is full, "
+    "over its quota or failing",
+    sqlite3.SQLITE_READONLY: _UNWRITABLE,
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened: it is not a file, or it or its folder is "
+    f"read-only. Correct the path or the permissions, {_ELSEWHERE}",
+    sqlite3.SQLITE_CORRUPT: "is damaged. Restore a backup, or salvage it with "
+    "the sqlite3 shell's .recover command",
+    sqlite3.SQLITE_NOTADB: f"is not a measure-widget store, or is damaged. Move it, {_ELSEWHERE}",
+}
+
+
+class SQLite(Database):
+    shared = False
+    words = {"serial": "INTEGER PRIMARY KEY", "find": "instr"}  # noqa: RUF012
+    _driver_error = sqlite3.Error
+    _begin = "BEGIN IMMEDIATE"
+
+    def __init__(self, location: str, read_only: bool) -> None:
+        super().__init__(read_only)
+        self.location = location
+        self._path = Path(location)
+        self._file: int | None = None
+
+    def tables(self) -> list[str]:
+        return [name for (name,) in self.query("SELECT name FROM sqlite_master")]
+
+    def lock_schema(self) -> None:
+        """Every write transaction holds the whole file."""
+
+    def back_up(self, version: int) -> None:
+        copy = self._path.with_name(f"{self._path.name}.format-{version}.bak")
+        try:
+            copy.touch(mode=0o600)
+            # Not a file copy: closing a second handle on the store would drop our lock on it.
+            copy.write_bytes(b"")
+            source, target = sqlite3.connect(self._path), sqlite3.connect(copy)
+            source.backup(target)
+            source.close()
+            target.close()
+        except (OSError, sqlite3.Error) as error:
+            raise StoreError(f"Cannot back up the store before upgrading it: {error}") from None
+
+    def _connect(self) -> sqlite3.Connection:
+        if not self.read_only and self._inode() is None:
+            self._create()
+        self._file = self._inode()
+        if self._file is None:
+            raise StoreError(f"There is no store at {self.location} yet: nothing has been filed.")
+        # Not `mode=ro` for readers, which could not roll back after a writer was killed.
+        connection = sqlite3.connect(
+            self._path, database.LOCK_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        connection.text_factory = lambda text: text.decode(errors="replace")
+        for setting in (
+            f"query_only = {self.read_only}",
+            "journal_mode = TRUNCATE" if self._is_rollback(connection) else "journal_mode",
+            "synchronous = FULL",
+            "secure_delete = ON",
+            "cache_size = -65536",  # A batch that spills the cache shuts readers out.
+        ):
+            connection.execute(f"PRAGMA {setting}")
+        return connection
+
+    @staticmethod
+    def _is_rollback(connection: sqlite3.Connection) -> bool:
+        """Leaving WAL would rewrite a file that may not be ours."""
+        return bool(connection.execute("PRAGMA journal_mode").fetchone()[0] != "wal")
+
+    def _create(self) -> None:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            os.close(os.open(self._path, os.O_CREAT | os.O_EXCL, 0o600))
+        except OSError as error:
+            if self._inode() is None:
+                raise StoreError(
+                    f"Cannot create the store {self.location}: {error.strerror}. "
+                    f"Make its folder writable, {_ELSEWHERE}."
+                ) from None
+
+    def _inode(self) -> int | None:
+        try:
+            return self._path.stat().st_ino
+        except OSError:
+            return None
+
+    def _alive(self) -> bool:
+        return self._file == self._inode()
+
+    def _run(self, sql: str, values: Sequence[Any]) -> list[Row]:
+        rows: list[Row] = self._connection.execute(sql, values).fetchall()
+        return rows
+
+    def _explain(self, error: Any) -> str:
+        cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"failed: {error}")
+        return f"The store {self.location} {cause}. Nothing in it was changed."

@@ -1,0 +1,1 @@
+"""What surrounds a project: its git checkout, its `.measure/` files, and the user's folders."""

@@ -1,0 +1,92 @@
+"""Which checkout and which project a folder belongs to."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from measure_widget.model.errors import MeasureError
+
+_GIT_SECONDS = 10
+# Set inside git hooks, where they would point our commands at another repository or index.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+
+
+@dataclass(frozen=True)
+class Checkout:
+    folder: Path
+    """Where the caller works."""
+    top: Path
+    """The top of this worktree; outside git, the folder."""
+    root: Path
+    """The main checkout, which all worktrees roll up to."""
+    git_dir: Path | None = None
+
+    @property
+    def name(self) -> str:
+        hidden = self.root.name == ".bare"
+        return (self.root.parent if hidden else self.root).name.removesuffix(".git") or "/"
+
+
+def find_checkout(folder: str | os.PathLike[str] | None = None) -> Checkout:
+    """Follows git's own pointer files: asking git would double the time of a filing."""
+    try:
+        here = Path(folder or ".").expanduser().resolve(strict=True)
+    except OSError as error:
+        raise MeasureError(f"Cannot open the folder {folder or '.'}: {error.strerror}.") from None
+    for top in (here, *here.parents):
+        if git_dir := _git_dir(top / ".git"):
+            return Checkout(here, top, _main_checkout(git_dir), git_dir)
+    return Checkout(here, here, here)
+
+
+def git(folder: Path, *args: str) -> str | None:
+    """What git prints, or `None` if it is missing, fails or hangs."""
+    env = None
+    if any(name in os.environ for name in _REDIRECTS):
+        env = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    try:
+        done = subprocess.run(
+            ["git", "--no-optional-locks", *args],
+            cwd=folder,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            timeout=_GIT_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout.decode(errors="replace") if done.returncode == 0 else None
+
+
+def _git_dir(marker: Path) -> Path | None:
+    try:
+        if marker.is_file():
+            marker = marker.parent / _pointer(marker).removeprefix("gitdir: ")
+        return marker.resolve() if (marker / "HEAD").exists() else None
+    except (OSError, ValueError):
+        return None
+
+
+def _pointer(path: Path) -> str:
+    return os.fsdecode(path.read_bytes()).strip()
+
+
+def _main_checkout(git_dir: Path) -> Path:
+    pointer = git_dir / "commondir"
+    common = (git_dir / _pointer(pointer)).resolve() if pointer.exists() else git_dir
+    if common.name == ".git":
+        return common.parent
+    # Each worktree has its own copy of a submodule's repository.
+    original = Path(re.sub(r"/worktrees/[^/]+/modules/", "/modules/", common.as_posix()))
+    return _configured_checkout(original if original.exists() else common)
+
+
+@cache
+def _configured_checkout(common: Path) -> Path:
+    """A submodule's repository names its checkout. A bare one stands for itself."""
+    configured = git(common.parent, "config", "--file", str(common / "config"), "core.worktree")
+    return (common / configured.strip()).resolve() if configured else common

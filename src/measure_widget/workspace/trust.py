@@ -1,0 +1,23 @@
+"""The queries that may go to an agent unasked: those this user filed verbatim, or approved."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from measure_widget.workspace.user import private_folder
+
+
+def query_hash(query: str) -> str:
+    return sha256(query.encode()).hexdigest()[:32]
+
+
+def approve(project_key: str, *hashes: str) -> None:
+    for digest in hashes:
+        (_folder(project_key) / digest).touch()
+
+
+def is_approved(project_key: str, query: str) -> bool:
+    return (_folder(project_key) / query_hash(query)).exists()
+
+
+def _folder(project_key: str) -> Path:
+    return private_folder("approved", query_hash(project_key))

@@ -1,0 +1,58 @@
+"""This user's own places and settings. No file of a repository has a say in them."""
+
+import getpass
+import os
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from measure_widget.model.errors import MeasureError
+
+_APP = "measure-widget"
+
+
+def config_file() -> Path:
+    return platformdirs.user_config_path(_APP) / "config.toml"
+
+
+def store_location() -> str:
+    """An absolute file path or a URL, which may hold a password."""
+    location = os.environ.get("MEASURE_WIDGET_STORE", "").strip()
+    location = location or str(read_toml(config_file()).get("store", ""))
+    if not location:
+        return str(platformdirs.user_data_path(_APP) / "store.sqlite")
+    return absolute_location(location)
+
+
+def absolute_location(location: str) -> str:
+    return location if "://" in location else str(Path(location).expanduser().absolute())
+
+
+def private_folder(*parts: str) -> Path:
+    """A folder that only this user can read, for links, requests, schedules and approvals."""
+    folder = platformdirs.user_state_path(_APP)
+    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    folder = folder.joinpath(*parts)
+    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    return folder
+
+
+def user_name() -> str | None:
+    try:
+        return os.environ.get("MEASURE_WIDGET_USER") or getpass.getuser()
+    except (KeyError, OSError):
+        return None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    import tomllib
+
+    try:
+        if path.stat().st_size > 2**20:
+            raise ValueError("it is over the limit of 1 MB")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise MeasureError(f"Cannot read {path}: {error}") from None
