@@ -1,0 +1,170 @@
+import { useErrorBoundary, useRef, useState } from "preact/hooks";
+import { Phrase } from "./Blocks";
+import { messageOf, useServices } from "./context";
+import { History } from "./History";
+import type { MenuItem } from "./host";
+import { Menu, useActionItems } from "./Menu";
+import type { Activity, CardView, RunView, Text } from "./protocol";
+import { RunBody } from "./RunBody";
+import { saveChart } from "./save";
+import { Stopwatch, Time, useNow } from "./Time";
+import { useNear } from "./visibility";
+
+interface Props {
+  card: CardView;
+  canSend: boolean;
+  activity?: Activity;
+  schedule?: Text;
+}
+
+function RerunButton({ card, canSend, activity }: Props) {
+  const { act } = useServices();
+  const [sending, setSending] = useState(false);
+  const since = activity?.since;
+  async function onClick() {
+    if (sending || since) return;
+    setSending(true);
+    await act({ name: canSend ? "rerun" : "prompt", id: card.id, args: {} });
+    setSending(false);
+  }
+  return (
+    <button
+      type="button"
+      class={`mw-button ${canSend && !since ? "mw-rerun" : ""}`}
+      aria-disabled={sending || Boolean(since)}
+      onClick={onClick}
+    >
+      {since ? "Waiting for agent… " : canSend ? "Re-run" : "Copy prompt"}
+      {since && <Stopwatch since={since} />}
+    </button>
+  );
+}
+
+function CardMenu({ card }: { card: CardView }) {
+  const { host, show } = useServices();
+  const copy = (label: string, text: string): MenuItem => ({
+    label,
+    run: () => show({ clipboard: text, notice: "Copied." }),
+  });
+  const own = card.latest ? [copy("Copy claim", card.latest.claim)] : [];
+  if (host.layout === "page") {
+    own.push(copy("Copy link", new URL(`#${encodeURIComponent(card.id)}`, location.href).href));
+  }
+  const figure = card.latest?.blocks.find((block) => block.kind === "figure");
+  if (figure) {
+    for (const format of ["PNG", "SVG"]) {
+      own.push({
+        label: `Save chart as ${format}`,
+        run: () => saveChart(host, card, figure, format),
+      });
+    }
+  }
+  const items = [...own, ...(host.cardMenu?.(card.id) ?? []), ...useActionItems(card.actions)];
+  return <Menu label="More actions" items={items} />;
+}
+
+function Meta({ card, run }: { card: CardView; run: RunView }) {
+  const now = useNow(20_000);
+  return (
+    <p class="mw-muted mw-small mw-dotted">
+      <span>
+        updated <Time at={run.measured_at} now={now} />
+      </span>
+      {run.meta.map((text) => (
+        <bdi>{text}</bdi>
+      ))}
+      {card.stale_at && Date.parse(card.stale_at) <= now && <b class="mw-warn">stale</b>}
+    </p>
+  );
+}
+
+function Progress({ activity }: { activity: Activity }) {
+  const { act } = useServices();
+  return (
+    <div class={`mw-row mw-activity mw-${activity.status.tone}`}>
+      <Phrase text={activity.status} />
+      {activity.actions.map((action) => (
+        <button type="button" class="mw-link" onClick={() => act(action)}>
+          {action.label}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function Body({ card, activity, schedule }: Props) {
+  const [error] = useErrorBoundary();
+  const run = card.latest;
+  if (!run || error) {
+    const reason = card.error ?? messageOf(error);
+    return <p class="mw-error">This card could not be shown: {reason}</p>;
+  }
+  const history = {
+    key: "runs",
+    label: `${card.run_count} runs`,
+    content: <History card={card} />,
+  };
+  return (
+    <>
+      <Meta card={card} run={run} />
+      <div aria-live="polite">{activity && <Progress activity={activity} />}</div>
+      {card.question && (
+        <p dir="auto" class="mw-text mw-muted">
+          {card.question}
+        </p>
+      )}
+      <p dir="auto" class="mw-text mw-claim">
+        {run.claim}
+      </p>
+      <RunBody
+        id={card.id}
+        run={run}
+        history={card.run_count > 1 ? history : undefined}
+        notes={schedule && [schedule]}
+      />
+    </>
+  );
+}
+
+/**
+ * In a long list, a card far from the screen keeps only its title and height, unless the reader
+ * has used it and would lose what they opened.
+ */
+export function Card({ crowded, ...props }: Props & { crowded: boolean }) {
+  const { card } = props;
+  const { host } = useServices();
+  const ref = useRef<HTMLElement>(null);
+  const used = useRef(false);
+  const height = useRef<number | undefined>(undefined);
+  const near = useNear(ref, 1500, true);
+  const hollow = crowded && !near && !used.current;
+  height.current = hollow ? (height.current ?? ref.current?.offsetHeight) : undefined;
+  const use = () => {
+    used.current = true;
+  };
+
+  return (
+    <article
+      ref={ref}
+      class="mw-card mw-stack"
+      data-measurement-id={card.id}
+      aria-label={card.title}
+      style={{ height: height.current ? `${height.current}px` : "" }}
+      onPointerDownCapture={use}
+      onFocusCapture={use}
+    >
+      <div class="mw-row mw-title">
+        <h3 dir="auto">
+          {host.layout === "page" ? (
+            <a href={`#${encodeURIComponent(card.id)}`}>{card.title}</a>
+          ) : (
+            card.title
+          )}
+        </h3>
+        {!hollow && card.rerunnable && <RerunButton {...props} />}
+        {!hollow && <CardMenu card={card} />}
+      </div>
+      {!hollow && <Body {...props} />}
+    </article>
+  );
+}

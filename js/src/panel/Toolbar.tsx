@@ -1,0 +1,71 @@
+import { useEffect, useState } from "preact/hooks";
+import { Phrase } from "./Blocks";
+import { useServices } from "./context";
+import { Menu, useActionItems } from "./Menu";
+import type { Header, Query } from "./protocol";
+
+const TYPING_PAUSE_MS = 120;
+
+interface Props {
+  header: Header;
+  query: Query;
+  load(query: Query): void;
+}
+
+export function Toolbar({ header, query, load }: Props) {
+  const { heading } = useServices().host;
+  const [search, setSearch] = useState(query.search);
+  useEffect(() => setSearch(query.search), [query.search]);
+  useEffect(() => {
+    if (search === query.search) return;
+    const timer = setTimeout(() => load({ ...query, search, id: null }), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [search, query.branch]);
+  const branches = new Set(query.branch ? [...header.branches, query.branch] : header.branches);
+
+  return (
+    <div class="mw-toolbar">
+      <div class="mw-heading">
+        {heading ? (
+          <div ref={(slot) => void (slot?.contains(heading) || slot?.append(heading))} />
+        ) : (
+          <h2 dir="auto">{header.project}</h2>
+        )}
+        <span class="mw-muted mw-small">
+          {header.count.toLocaleString("en")} measurement{header.count === 1 ? "" : "s"}
+        </span>
+        <span class="mw-links mw-small">
+          {header.links.map((link) => (
+            <Phrase text={link} />
+          ))}
+        </span>
+      </div>
+      <div class="mw-controls">
+        <input
+          type="search"
+          // biome-ignore lint/a11y/noRedundantRoles: scripts find the box by this attribute.
+          role="searchbox"
+          aria-label="Search measurements"
+          placeholder="Search"
+          maxLength={500}
+          value={search}
+          onInput={(event) => setSearch(event.currentTarget.value)}
+        />
+        {branches.size > 0 && (
+          <select
+            aria-label="Branch"
+            value={query.branch ?? ""}
+            onChange={(event) => load({ ...query, branch: event.currentTarget.value || null })}
+          >
+            <option value="">All branches</option>
+            {[...branches].map((branch) => (
+              <option value={branch}>{branch}</option>
+            ))}
+          </select>
+        )}
+        <Menu label="Export" spelled items={useActionItems(header.exports)} />
+        <Menu label="Panel actions" items={useActionItems(header.actions)} />
+      </div>
+    </div>
+  );
+}

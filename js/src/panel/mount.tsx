@@ -1,0 +1,17 @@
+import { render } from "preact";
+import type { Host } from "./host";
+import { Panel } from "./Panel";
+import css from "./panel.css";
+import { loadPlotly } from "./plot";
+
+/** Draws the panel in `element`. Returns a function that removes it. */
+export function mount(element: HTMLElement, host: Host): () => void {
+  const style = document.querySelector("#measure-widget-style") ?? document.createElement("style");
+  if (style.textContent !== css) {
+    document.head.append(Object.assign(style, { id: "measure-widget-style", textContent: css }));
+  }
+  // Starts early. A chart that needs plotly.js reports it if this fails.
+  loadPlotly(host).catch(() => {});
+  render(<Panel host={host} />, element);
+  return () => render(null, element);
+}

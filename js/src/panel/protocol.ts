@@ -1,0 +1,470 @@
+// Generated from measure_widget/panel/protocol.py by `npm run types`.
+
+export interface Protocol {
+  request: PageRequest | ChangesRequest | SectionRequest | RunsRequest | CompareRequest | ActRequest;
+  results: Results;
+}
+export interface PageRequest {
+  /**
+   * @default "page"
+   */
+  type: "page";
+  query: Query;
+  /**
+   * @default null
+   */
+  after: string | null;
+}
+/**
+ * Which cards the reader is looking at. `id` follows a link to one card.
+ */
+export interface Query {
+  /**
+   * @default ""
+   */
+  search: string;
+  /**
+   * @default null
+   */
+  branch: string | null;
+  /**
+   * @default null
+   */
+  id: string | null;
+}
+export interface ChangesRequest {
+  /**
+   * @default "changes"
+   */
+  type: "changes";
+  query: Query;
+  since: number;
+}
+export interface SectionRequest {
+  /**
+   * @default "section"
+   */
+  type: "section";
+  id: string;
+  run_id: string;
+  key: string;
+}
+export interface RunsRequest {
+  /**
+   * @default "runs"
+   */
+  type: "runs";
+  id: string;
+  /**
+   * @default 0
+   */
+  offset: number;
+}
+export interface CompareRequest {
+  /**
+   * @default "compare"
+   */
+  type: "compare";
+  id: string;
+  run_ids: [string, string];
+}
+export interface ActRequest {
+  /**
+   * @default "act"
+   */
+  type: "act";
+  name: string;
+  /**
+   * @default null
+   */
+  id: string | null;
+  /**
+   * @default {}
+   */
+  args: {
+    [k: string]: string;
+  };
+  query: Query;
+}
+/**
+ * The result of each type of request. A reply is `{"result": ...}` or `{"error": text}`.
+ */
+export interface Results {
+  page: Page;
+  changes: Changes;
+  section: Blocks;
+  runs: Runs;
+  compare: Blocks;
+  act: Outcome;
+}
+/**
+ * Cards, newest first. With `more`, ask again for those `after` the last one's id.
+ */
+export interface Page {
+  revision: number;
+  query: Query;
+  header: Header;
+  cards: CardView[];
+  more: boolean;
+}
+export interface Header {
+  project: string;
+  count: number;
+  branches: string[];
+  read_only: boolean;
+  /**
+   * @default []
+   */
+  links: Text[];
+  /**
+   * @default false
+   */
+  can_send: boolean;
+  /**
+   * @default {}
+   */
+  activity: {
+    [k: string]: Activity;
+  };
+  /**
+   * @default {}
+   */
+  schedules: {
+    [k: string]: Text;
+  };
+  /**
+   * @default []
+   */
+  exports: Action[];
+  /**
+   * @default []
+   */
+  actions: Action[];
+  /**
+   * @default []
+   */
+  summary: (Text | Headline | Figure | Table | Code | Items | Caveats)[];
+}
+export interface Text {
+  /**
+   * @default "text"
+   */
+  kind: "text";
+  text: string;
+  /**
+   * @default null
+   */
+  label: string | null;
+  /**
+   * @default "plain"
+   */
+  tone: "plain" | "muted" | "good" | "bad" | "warn";
+}
+/**
+ * Where a request to an agent stands. `since` is set while it is being waited for.
+ */
+export interface Activity {
+  status: Text;
+  /**
+   * @default null
+   */
+  since: string | null;
+  /**
+   * @default []
+   */
+  actions: Action[];
+}
+/**
+ * A button. Pressing it sends an `act` request with this name, id and arguments.
+ */
+export interface Action {
+  label: string;
+  name: string;
+  /**
+   * @default null
+   */
+  id: string | null;
+  /**
+   * @default {}
+   */
+  args: {
+    [k: string]: string;
+  };
+  /**
+   * @default false
+   */
+  danger: boolean;
+}
+/**
+ * A single number, large.
+ */
+export interface Headline {
+  /**
+   * @default "headline"
+   */
+  kind: "headline";
+  value: string;
+  /**
+   * @default null
+   */
+  unit: string | null;
+  /**
+   * @default null
+   */
+  note: Text | null;
+}
+/**
+ * A Plotly figure, whose strings are already escaped for Plotly.
+ */
+export interface Figure {
+  /**
+   * @default "figure"
+   */
+  kind: "figure";
+  label: string;
+  data: {
+    [k: string]: unknown;
+  }[];
+  layout: {
+    [k: string]: unknown;
+  };
+  height: number;
+}
+export interface Table {
+  /**
+   * @default "table"
+   */
+  kind: "table";
+  label: string;
+  columns: Column[];
+  rows: (string | Cell)[][];
+}
+export interface Column {
+  name: string;
+  /**
+   * @default false
+   */
+  numeric: boolean;
+}
+/**
+ * A cell that sorts by `value`, or has a tone.
+ */
+export interface Cell {
+  text: string;
+  /**
+   * @default null
+   */
+  value: number | null;
+  /**
+   * @default "plain"
+   */
+  tone: "plain" | "muted" | "good" | "bad" | "warn";
+}
+export interface Code {
+  /**
+   * @default "code"
+   */
+  kind: "code";
+  label: string;
+  text: string;
+  /**
+   * @default false
+   */
+  diff: boolean;
+}
+export interface Items {
+  /**
+   * @default "items"
+   */
+  kind: "items";
+  label: string;
+  items: Text[];
+}
+export interface Caveats {
+  /**
+   * @default "caveats"
+   */
+  kind: "caveats";
+  items: Caveat[];
+}
+export interface Caveat {
+  text: string;
+  /**
+   * @default false
+   */
+  check: boolean;
+}
+/**
+ * One card. If it could not be read, it has only an id, a title and `error`.
+ */
+export interface CardView {
+  id: string;
+  title: string;
+  /**
+   * @default null
+   */
+  created_at: string | null;
+  /**
+   * @default null
+   */
+  question: string | null;
+  /**
+   * @default null
+   */
+  latest: RunView | null;
+  /**
+   * @default 0
+   */
+  run_count: number;
+  /**
+   * @default null
+   */
+  stale_at: string | null;
+  /**
+   * @default false
+   */
+  rerunnable: boolean;
+  /**
+   * @default []
+   */
+  actions: Action[];
+  /**
+   * @default null
+   */
+  error: string | null;
+}
+export interface RunView {
+  run_id: string;
+  measured_at: string;
+  meta: string[];
+  /**
+   * @default null
+   */
+  value: string | null;
+  claim: string;
+  blocks: (Text | Headline | Figure | Table | Code | Items | Caveats)[];
+  sections: Section[];
+  footer: Text[];
+  /**
+   * @default []
+   */
+  actions: Action[];
+}
+/**
+ * A collapsed part of a card. Without `blocks`, the panel asks for them when it is opened.
+ */
+export interface Section {
+  key: string;
+  label: string;
+  /**
+   * @default null
+   */
+  blocks: (Text | Headline | Figure | Table | Code | Items | Caveats)[] | null;
+  /**
+   * @default false
+   */
+  open: boolean;
+}
+/**
+ * What happened after revision `since`. With `reload`, `cards` is the first page anew.
+ */
+export interface Changes {
+  since: number;
+  revision: number;
+  query: Query;
+  header: Header;
+  /**
+   * @default []
+   */
+  cards: CardView[];
+  /**
+   * @default []
+   */
+  removed: string[];
+  /**
+   * @default false
+   */
+  reload: boolean;
+  /**
+   * @default false
+   */
+  more: boolean;
+}
+export interface Blocks {
+  blocks: (Text | Headline | Figure | Table | Code | Items | Caveats)[];
+}
+/**
+ * Runs, newest first.
+ */
+export interface Runs {
+  runs: RunView[];
+  more: boolean;
+}
+/**
+ * What the page does after an action.
+ */
+export interface Outcome {
+  /**
+   * @default null
+   */
+  notice: string | null;
+  /**
+   * @default null
+   */
+  undo: Action | null;
+  /**
+   * @default null
+   */
+  dialog: Dialog | null;
+  /**
+   * @default null
+   */
+  clipboard: string | null;
+  /**
+   * @default null
+   */
+  download: Download | null;
+}
+export interface Dialog {
+  title: string;
+  /**
+   * @default []
+   */
+  blocks: (Text | Headline | Figure | Table | Code | Items | Caveats)[];
+  /**
+   * @default []
+   */
+  inputs: Input[];
+  /**
+   * @default []
+   */
+  actions: Action[];
+}
+/**
+ * One argument of a dialog's actions: a choice if it has `choices`, else free text.
+ */
+export interface Input {
+  name: string;
+  label: string;
+  /**
+   * @default ""
+   */
+  value: string;
+  /**
+   * @default []
+   */
+  choices: Choice[];
+  /**
+   * @default true
+   */
+  required: boolean;
+}
+export interface Choice {
+  value: string;
+  label: string;
+}
+export interface Download {
+  name: string;
+  media_type: string;
+  text: string;
+}

@@ -1,0 +1,1 @@
+export const previous = Object.getOwnPropertyDescriptor(window, "Plotly");

@@ -1,0 +1,1 @@
+"""Thin adapters that put the panel in a notebook, a sidebar, a report or a file."""

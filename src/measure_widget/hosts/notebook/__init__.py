@@ -1,0 +1,1 @@
+"""The panel as a notebook widget, and the IPython magics."""

@@ -1,0 +1,87 @@
+"""`%measurements` and `%%measure`."""
+
+import argparse
+import ast
+import shlex
+from typing import TYPE_CHECKING, Any, NoReturn, get_args
+
+from IPython.core.error import UsageError
+from IPython.core.magic import no_var_expand
+
+from measure_widget.model.card import Card
+from measure_widget.model.chart import Kind
+from measure_widget.model.errors import MeasureError
+from measure_widget.project import open_project
+from measure_widget.project.batch import slugify
+
+if TYPE_CHECKING:
+    from measure_widget.hosts.notebook.widget import Panel
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}\n{self.format_usage()}")
+
+
+def _measure_parser() -> _Parser:
+    parser = _Parser(prog="%%measure", add_help=False)
+    parser.add_argument("title")
+    parser.add_argument("--claim", required=True)
+    parser.add_argument("--caveat", action="append", dest="caveats")
+    parser.add_argument("--kind", choices=get_args(Kind))
+    parser.add_argument("--y", action="append")
+    for name in ("id", "question", "source", "unit", "x", "series", "metric", "stale-after"):
+        parser.add_argument(f"--{name}")
+    for flag, higher in (("--higher-is-better", True), ("--lower-is-better", False)):
+        parser.add_argument(flag, dest="higher_is_better", action="store_const", const=higher)
+    return parser
+
+
+def register(ipython: Any) -> None:
+    def measurements(line: str) -> "Panel":
+        """Show the project's measurements: %measurements [search text]"""
+        from measure_widget.hosts.notebook.widget import Panel
+
+        try:
+            return Panel(search=line.strip())
+        except MeasureError as error:
+            raise UsageError(str(error)) from None
+
+    def measure(line: str, cell: str) -> Card:
+        """File the cell's result, a number or a data frame, with its source as the query.
+
+        %%measure "Title" --claim "..." [--id ID] [--unit UNIT] [--caveat TEXT]...
+            [--x COLUMN] [--y COLUMN]... [--series COLUMN] [--kind bar|line|area|point]
+            [--question TEXT] [--source TEXT] [--metric NAME] [--stale-after 7d]
+            [--higher-is-better | --lower-is-better]
+        """
+        try:
+            words = shlex.split(line)
+        except ValueError as error:
+            raise UsageError(f"{error} in the %%measure line.") from None
+        fields = vars(_measure_parser().parse_args(words))
+        fields["id"] = fields["id"] or slugify(fields["title"])
+        result = _evaluate(ipython, cell)
+        if result is None:
+            raise UsageError("Nothing was filed. End the cell with a number or a data frame.")
+        try:
+            return open_project().record(data=result, query=cell.strip(), **fields)
+        except MeasureError as error:
+            raise UsageError(f"Nothing was filed. {error}") from None
+
+    # IPython would otherwise put variables in place of `$12` or `{n}` in a claim.
+    ipython.register_magic_function(no_var_expand(measurements), "line")
+    ipython.register_magic_function(no_var_expand(measure), "cell")
+
+
+def _evaluate(ipython: Any, cell: str) -> Any:
+    """Runs the cell that the user is running, as `%%time` does, and gives its last expression."""
+    source = ipython.transform_cell(cell)
+    name = ipython.compile.cache(source, ipython.execution_count, raw_code=cell)
+    tree = ipython.transform_ast(ipython.compile.ast_parse(source, name))
+    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+    exec(ipython.compile(tree, name, "exec"), ipython.user_global_ns, ipython.user_ns)
+    if last is None:
+        return None
+    code = ipython.compile(ast.Expression(last.value), name, "eval")
+    return eval(code, ipython.user_global_ns, ipython.user_ns)

@@ -1,0 +1,131 @@
+"""The panel as an anywidget."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import anywidget
+import ipywidgets
+import traitlets
+
+from measure_widget.hosts.notebook.display import page_bundle
+from measure_widget.hosts.notebook.watcher import unwatch, watch
+from measure_widget.panel.assets import STATIC
+from measure_widget.panel.backend import Backend
+from measure_widget.panel.protocol import ChangesRequest, PageRequest, Query
+from measure_widget.project import Project, Selection, open_project
+
+
+class _Sealed(anywidget.AnyWidget):
+    def set_state(self, sync_data: object) -> None:
+        """A page can set any synced trait, even a read-only one. Ours has none to set."""
+
+
+class _PlotlyHolder(_Sealed):
+    """Never displayed. It takes plotly.js to the page once, for all the panels of a kernel."""
+
+    _esm = "export default {}"
+    gzipped = traitlets.Bytes().tag(sync=True)
+    _current: "_PlotlyHolder | None" = None
+
+    @classmethod
+    def current(cls) -> "_PlotlyHolder":
+        if cls._current is None or cls._current.comm is None:
+            cls._current = cls(gzipped=(STATIC / "plotly.js.gz").read_bytes())
+        return cls._current
+
+
+class Panel(_Sealed):
+    """A project's cards, newest first, kept up to date as any process files.
+
+    `search` and `branch` fill in the panel's own controls. A `read_only` panel is confined to
+    them instead, and any panel is confined to `ids`. `summary` adds what moved, is stale or is
+    unverified. With `layout_mode="page"` it scrolls with the page, not in a box of its own.
+    """
+
+    _esm = (STATIC / "notebook.js").read_text(encoding="utf-8")
+    _page = traitlets.Dict().tag(sync=True)
+    _plotly = traitlets.Instance(_PlotlyHolder).tag(sync=True, **ipywidgets.widget_serialization)
+    _layout_mode = traitlets.Unicode().tag(sync=True)
+    _toolbar = traitlets.Bool().tag(sync=True)
+
+    def __init__(
+        self,
+        project: Project | None = None,
+        *,
+        search: str = "",
+        branch: str | None = None,
+        ids: Sequence[str] | None = None,
+        read_only: bool = False,
+        summary: bool = False,
+        toolbar: bool = True,
+        layout_mode: Literal["embedded", "page"] = "embedded",
+        **widget_options: Any,
+    ) -> None:
+        chosen = [ids] if isinstance(ids, str) else ids
+        if read_only:
+            selection = Selection(ids=chosen, search=search or None, branch=branch)
+            self._query = Query()
+        else:
+            selection, self._query = Selection(ids=chosen), Query(search=search, branch=branch)
+        project = project or open_project(read_only=read_only)
+        self._backend = Backend(project, selection, read_only, summary)
+        self._version = self._backend.version()
+        self._views: set[str] = set()
+        self._settled = True
+        # The first page travels in a trait, since a request would wait behind later cells.
+        super().__init__(
+            _page=self._first_page(),
+            _plotly=_PlotlyHolder.current(),
+            _layout_mode=layout_mode,
+            _toolbar=toolbar,
+            **widget_options,
+        )
+        self._pushed: int = self._page["revision"]
+        self._header = self._page["header"]
+        self.on_msg(self._receive)
+        watch(self._poll, self._backend)
+
+    def close(self) -> None:
+        unwatch(self._poll)
+        super().close()
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        bundle = super()._repr_mimebundle_(**options)
+        assert bundle is not None
+        return bundle[0] | page_bundle(self._backend, self._query), bundle[1]
+
+    def _first_page(self) -> dict[str, Any]:
+        return self._backend.page(PageRequest(query=self._query)).model_dump(mode="json")
+
+    def _receive(self, _widget: object, message: object, _buffers: object) -> None:
+        match message:
+            case {"ticket": ticket, "request": request}:
+                self.send({"ticket": ticket, "reply": self._backend.handle(request)})
+            case {"opened": str(view)}:
+                self._views.add(view)
+                watch(self._poll, self._backend)
+            case {"closed": str(view)}:
+                # A cell that is run again leaves its old widget behind, with nobody to update.
+                self._views.discard(view)
+                if not self._views:
+                    unwatch(self._poll)
+
+    def _poll(self, version: object) -> None:
+        if version != self._version:
+            self._push(readable=version is not None)
+            self._version = version
+        elif not self._settled and version is not None:
+            self._page = self._first_page()  # For views that open later, or after a reload.
+            self._settled = True
+
+    def _push(self, readable: bool) -> None:
+        if not readable:
+            self.send({"changes": None})  # The page asks, and so learns of the error.
+            return
+        request = ChangesRequest(query=self._query, since=self._pushed)
+        changes = self._backend.changes(request).model_dump(mode="json")
+        news = changes["reload"] or changes["cards"] or changes["removed"]
+        if news or changes["header"] != self._header or self._version is None:
+            self.send({"changes": changes})
+            self._pushed, self._header = changes["revision"], changes["header"]
+            self._settled = False

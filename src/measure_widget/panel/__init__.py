@@ -1,0 +1,1 @@
+"""The one panel: card views, figures, and the protocol that every host speaks."""

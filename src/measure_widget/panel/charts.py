@@ -1,0 +1,154 @@
+"""A filed chart as a figure."""
+
+from datetime import datetime
+from typing import Any
+
+from measure_widget.model.chart import Chart, Series
+from measure_widget.model.numbers import format_number
+from measure_widget.model.times import parse_time
+from measure_widget.panel.plotting import (
+    COLOURS,
+    Props,
+    axis_title,
+    figure,
+    hover_text,
+    literal,
+    number_axis,
+    shortened,
+    text_width,
+)
+from measure_widget.panel.views import Figure
+
+HEIGHT = 190
+MAX_HEIGHT = 1400
+MARKED_POINTS = 40
+
+
+def categories(chart: Chart) -> list[str]:
+    """Those in `x_order` first, then the rest as they were filed."""
+    filed = dict.fromkeys(str(point.x) for series in chart.series for point in series.points)
+    ordered = [name for name in map(str, chart.x_order or ()) if name in filed]
+    return list(dict.fromkeys([*ordered, *filed]))
+
+
+def series_name(chart: Chart, index: int) -> str:
+    unnamed = f"Series {index + 1}" if len(chart.series) > 1 else chart.y_label or "Value"
+    return chart.series[index].name or unnamed
+
+
+def plotly_time(moment: datetime | None) -> str | None:
+    """Plotly ignores offsets, so times go to it in UTC."""
+    return moment and moment.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+
+
+def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
+    names = categories(chart) if chart.x_type == "category" else []
+    sideways = chart.kind == "bar" and _too_long_for_columns(names)
+    labelled = (
+        chart.kind == "bar"
+        and len(chart.series) == 1
+        and len(chart.series[0].points) <= (60 if sideways else 7)
+    )
+    order = {name: place for place, name in enumerate(names)}
+    data = [
+        _trace(chart, index, order, unit, sideways, labelled) for index in range(len(chart.series))
+    ]
+    ys = [point.y for series in chart.series for point in series.points if point.y is not None]
+    places = _place_axis(chart, names, sideways)
+    values = number_axis(ys, unit) | axis_title(chart.y_label or (unit if unit != "%" else None))
+    if labelled:
+        values |= _room_for_labels(ys, 0.25 if sideways else 0.12)
+    label = f"{chart.kind.capitalize()} chart of {title}"
+    if not sideways:
+        places |= axis_title(chart.x_label)
+        return figure(label, data, places, values, HEIGHT + 20 * bool(chart.x_label))
+    values |= {"showgrid": not labelled, "showticklabels": not labelled}
+    places |= {"autorange": "reversed", "showgrid": False}
+    row = max(24 if len(names) <= 20 else 17, 8 * len(data) + 8)
+    return figure(label, data, values, places, min(MAX_HEIGHT, 45 + row * len(names)))
+
+
+def _too_long_for_columns(names: list[str]) -> bool:
+    longest = max(map(text_width, names), default=0)
+    crowded = longest > 6 and longest * len(names) > 40
+    return (crowded or longest > 16) and not all(map(parse_time, names))
+
+
+def _room_for_labels(ys: list[float], share: float) -> Props:
+    low, high = min(0, *ys, 0), max(0, *ys, 0)
+    room = high * share - low * share
+    return {"range": [low - room * (low < 0), high + room * (high > 0)]} if room else {}
+
+
+def _place_axis(chart: Chart, names: list[str], sideways: bool) -> Props:
+    if chart.x_type == "time":
+        return {"type": "date"}
+    if chart.x_type == "number":
+        xs = [float(point.x) for series in chart.series for point in series.points]
+        years = all(1000 <= x < 10_000 for x in xs)
+        whole = all(x.is_integer() for x in xs) and max(xs) - min(xs) < 6
+        axis = number_axis(xs) | {"zeroline": False}
+        return (
+            axis | ({"exponentformat": "none"} if years else {}) | ({"dtick": 1} if whole else {})
+        )
+    short = {name: shortened(name) if sideways else shortened(name, 14) for name in names}
+    return {
+        "type": "category",
+        "categoryorder": "array",
+        "categoryarray": [literal(name) for name in names],
+        "labelalias": {literal(name): literal(it) for name, it in short.items() if it != name},
+    }
+
+
+def _placed(chart: Chart, series: Series, order: dict[str, int]) -> list[tuple[Any, Any]]:
+    """The points in the order of the axis, so that a line never doubles back."""
+    points: list[tuple[Any, Any]] = [(point.x, point.y) for point in series.points]
+    if chart.x_type == "category":
+        return sorted(((str(x), y) for x, y in points), key=lambda point: order[point[0]])
+    if chart.x_type == "time":
+        points = [(plotly_time(parse_time(x)), y) for x, y in points]
+    return sorted(points, key=lambda point: point[0])
+
+
+def _trace(
+    chart: Chart,
+    index: int,
+    order: dict[str, int],
+    unit: str | None,
+    sideways: bool,
+    labelled: bool,
+) -> Props:
+    xs, ys = map(list, zip(*_placed(chart, chart.series[index], order), strict=True))
+    place, value = "yx" if sideways else "xy"
+    name, colour = series_name(chart, index), COLOURS[index]
+    trace: Props = {"name": literal(shortened(name)), place: xs, value: ys}
+    where = f"%{{{place}}}"
+    if order:
+        trace[place] = [literal(x) for x in xs]
+        if any(text_width(x) > 14 for x in xs):
+            trace["customdata"], where = [hover_text(x) for x in xs], "%{customdata}"
+    trace["hovertemplate"] = (
+        f"{where}<br>{hover_text(name)}: <b>%{{{value}:,}}</b> {literal(unit or '')}<extra></extra>"
+    )
+    if chart.kind == "bar":
+        trace |= {"type": "bar", "orientation": "h" if sideways else "v"}
+        trace["marker"] = {"color": colour, "cornerradius": 2, "line": {"width": 0}}
+        if labelled:
+            texts = ["" if y is None else format_number(y) for y in ys]
+            trace |= {"text": texts, "textposition": "outside", "cliponaxis": False}
+            trace["constraintext"] = "none"
+        return trace
+    few = len(xs) <= MARKED_POINTS
+    # A point between two gaps has no line to show it.
+    marked = few or None in ys
+    mode = "markers" if chart.kind == "point" else "lines+markers" if marked else "lines"
+    trace |= {
+        "type": "scatter",
+        "mode": mode,
+        "line": {"color": colour, "width": 2 if few else 1.3},
+    }
+    trace["marker"] = {"color": colour, "size": (5 if few else 3) + 2 * (chart.kind == "point")}
+    if chart.kind == "area":
+        red, green, blue = bytes.fromhex(colour[1:])
+        trace |= {"fill": "tozeroy", "fillcolor": f"rgba({red},{green},{blue},0.18)"}
+    return trace

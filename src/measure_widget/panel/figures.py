@@ -1,0 +1,27 @@
+"""A card's figure as a real Plotly object, for `Card.figure()`."""
+
+from typing import Any
+
+from measure_widget.model.card import Card
+from measure_widget.model.errors import MeasureError
+from measure_widget.panel.cards import standalone_view
+from measure_widget.panel.plotting import literal
+from measure_widget.panel.views import Figure
+
+
+def card_figure(card: Card) -> Any:
+    from plotly import graph_objects
+
+    run = standalone_view(card).latest
+    for block in run.blocks if run else ():
+        if isinstance(block, Figure):
+            roomy = {"title": {"text": literal(card.title)}, "height": block.height + 220}
+            layout = block.layout | roomy | {"margin": {"t": 100}, "template": "plotly_white"}
+            return (
+                graph_objects.Figure(block.data, layout)
+                .update_xaxes(fixedrange=False)
+                .update_yaxes(fixedrange=False)
+            )
+    raise MeasureError(
+        f"{card.id!r} has no figure: that takes a chart, a breakdown, or a number with two runs."
+    )

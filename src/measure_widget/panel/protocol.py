@@ -1,0 +1,123 @@
+"""The requests that a page can make and their replies. js/src/panel/protocol.ts mirrors this."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+from pydantic.json_schema import GenerateJsonSchema
+
+from measure_widget.panel.views import Block, CardView, Header, Outcome, RunView, View
+
+
+class Query(View):
+    """Which cards the reader is looking at. `id` follows a link to one card."""
+
+    search: str = Field("", max_length=500)
+    branch: str | None = None
+    id: str | None = None
+
+
+class PageRequest(View):
+    type: Literal["page"] = "page"
+    query: Query = Field(default_factory=Query)
+    after: str | None = None
+
+
+class ChangesRequest(View):
+    type: Literal["changes"] = "changes"
+    query: Query = Field(default_factory=Query)
+    since: int = Field(ge=0, lt=2**63)
+
+
+class SectionRequest(View):
+    type: Literal["section"] = "section"
+    id: str
+    run_id: str
+    key: str
+
+
+class RunsRequest(View):
+    type: Literal["runs"] = "runs"
+    id: str
+    offset: int = Field(0, ge=0, lt=2**31)
+
+
+class CompareRequest(View):
+    type: Literal["compare"] = "compare"
+    id: str
+    run_ids: tuple[str, str]
+
+
+class ActRequest(View):
+    type: Literal["act"] = "act"
+    name: str
+    id: str | None = None
+    args: dict[str, str] = {}
+    query: Query = Field(default_factory=Query)
+
+
+Request = Annotated[
+    PageRequest | ChangesRequest | SectionRequest | RunsRequest | CompareRequest | ActRequest,
+    Field(discriminator="type"),
+]
+
+
+class Page(View):
+    """Cards, newest first. With `more`, ask again for those `after` the last one's id."""
+
+    revision: int
+    query: Query
+    header: Header
+    cards: list[CardView]
+    more: bool
+
+
+class Changes(View):
+    """What happened after revision `since`. With `reload`, `cards` is the first page anew."""
+
+    since: int
+    revision: int
+    query: Query
+    header: Header
+    cards: list[CardView] = []
+    removed: list[str] = []
+    reload: bool = False
+    more: bool = False
+
+
+class Blocks(View):
+    blocks: list[Block]
+
+
+class Runs(View):
+    """Runs, newest first."""
+
+    runs: list[RunView]
+    more: bool
+
+
+class Results(View):
+    """The result of each type of request. A reply is `{"result": ...}` or `{"error": text}`."""
+
+    page: Page
+    changes: Changes
+    section: Blocks
+    runs: Runs
+    compare: Blocks
+    act: Outcome
+
+
+class Protocol(View):
+    request: Request
+    results: Results
+
+
+class _Untitled(GenerateJsonSchema):
+    """A title on a field would become a TypeScript type of its own."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def schema() -> str:
+    return json.dumps(Protocol.model_json_schema(mode="serialization", schema_generator=_Untitled))

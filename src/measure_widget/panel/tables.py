@@ -1,0 +1,73 @@
+"""Filed data as tables whose numbers line up and sort as numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from measure_widget.model.chart import Chart
+from measure_widget.model.numbers import format_number, plain_number
+from measure_widget.panel.charts import categories, series_name
+from measure_widget.panel.views import Cell, Column, Table
+
+DIGITS = 6
+
+
+def table_view(label: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Table:
+    """Cells are text, numbers, booleans, `None`, or finished `Cell`s."""
+    written = [_column([row[index] for row in rows]) for index in range(len(columns))]
+    return Table(
+        label=label,
+        columns=[
+            Column(name=name, numeric=_mostly_numbers(cells))
+            for name, cells in zip(columns, written, strict=True)
+        ],
+        rows=[list(row) for row in zip(*written, strict=True)],
+    )
+
+
+def chart_table(chart: Chart, label: str) -> Table:
+    """A column a series; or a row a point where an x can repeat."""
+    names = [series_name(chart, index) for index in range(len(chart.series))]
+    x_label = chart.x_label or "x"
+    if chart.kind == "point":
+        points = [
+            [name, point.x, point.y]
+            for name, series in zip(names, chart.series, strict=True)
+            for point in series.points
+        ]
+        return table_view(label, ["Series", x_label, chart.y_label or "y"], points)
+    named = chart.x_type == "category"
+    ys = [{str(p.x) if named else p.x: p.y for p in series.points} for series in chart.series]
+    xs: list[Any] = categories(chart) if named else list({x: None for y in ys for x in y})
+    return table_view(label, [x_label, *names], [[x, *(y.get(x) for y in ys)] for x in xs])
+
+
+def _mostly_numbers(cells: list[str | Cell]) -> bool:
+    numbers = sum(isinstance(cell, Cell) and cell.value is not None for cell in cells)
+    return numbers * 2 > sum(cell != "" for cell in cells)
+
+
+def _column(cells: list[Any]) -> list[str | Cell]:
+    numbers = [cell for cell in cells if type(cell) in (int, float)]
+    texts = [format_number(number, DIGITS) for number in numbers]
+    decimals = max((len(text.partition(".")[2]) for text in texts if "e" not in text), default=0)
+    # Years, ports and the like read wrongly with a separator.
+    separator = "," if any(abs(number) >= 10_000 for number in numbers) else ""
+
+    def write(cell: Any) -> str | Cell:
+        if cell is None:
+            return ""
+        if isinstance(cell, bool):
+            return str(cell).lower()
+        if isinstance(cell, str):
+            number = plain_number(cell)
+            return cell if number is None else Cell(text=cell, value=number)
+        if isinstance(cell, Cell):
+            return cell
+        text = format_number(cell, DIGITS)
+        if isinstance(cell, int) and not decimals:
+            text = f"{cell:{separator}}"
+        elif "e" not in text:
+            text = f"{cell:{separator}.{decimals}f}"
+        return Cell(text=text, value=cell)
+
+    return [write(cell) for cell in cells]

@@ -1,0 +1,197 @@
+"""What the panel shows, ready to draw. Every string is literal text, never markup."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from measure_widget.model.times import now
+
+Tone = Literal["plain", "muted", "good", "bad", "warn"]
+
+
+class View(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", json_schema_serialization_defaults_required=True, defer_build=True
+    )
+
+
+class Text(View):
+    kind: Literal["text"] = "text"
+    text: str
+    label: str | None = None
+    tone: Tone = "plain"
+
+
+class Headline(View):
+    """A single number, large."""
+
+    kind: Literal["headline"] = "headline"
+    value: str
+    unit: str | None = None
+    note: Text | None = None
+
+
+class Figure(View):
+    """A Plotly figure, whose strings are already escaped for Plotly."""
+
+    kind: Literal["figure"] = "figure"
+    label: str
+    data: list[dict[str, Any]]
+    layout: dict[str, Any]
+    height: int
+
+
+class Cell(View):
+    """A cell that sorts by `value`, or has a tone."""
+
+    text: str
+    value: float | None = None
+    tone: Tone = "plain"
+
+
+class Column(View):
+    name: str
+    numeric: bool = False
+
+
+class Table(View):
+    kind: Literal["table"] = "table"
+    label: str
+    columns: list[Column]
+    rows: list[list[str | Cell]]
+
+
+class Code(View):
+    kind: Literal["code"] = "code"
+    label: str
+    text: str
+    diff: bool = False
+
+
+class Items(View):
+    kind: Literal["items"] = "items"
+    label: str
+    items: list[Text]
+
+
+class Caveat(View):
+    text: str
+    check: bool = False
+
+
+class Caveats(View):
+    kind: Literal["caveats"] = "caveats"
+    items: list[Caveat]
+
+
+Block = Text | Headline | Figure | Table | Code | Items | Caveats
+
+
+class Section(View):
+    """A collapsed part of a card. Without `blocks`, the panel asks for them when it is opened."""
+
+    key: str
+    label: str
+    blocks: list[Block] | None = None
+    open: bool = False
+
+
+class Action(View):
+    """A button. Pressing it sends an `act` request with this name, id and arguments."""
+
+    label: str
+    name: str
+    id: str | None = None
+    args: dict[str, str] = {}
+    danger: bool = False
+
+
+class RunView(View):
+    run_id: str
+    measured_at: datetime
+    meta: list[str]
+    value: str | None = None
+    claim: str
+    blocks: list[Block]
+    sections: list[Section]
+    footer: list[Text]
+    actions: list[Action] = []
+
+
+class CardView(View):
+    """One card. If it could not be read, it has only an id, a title and `error`."""
+
+    id: str
+    title: str
+    created_at: datetime | None = None
+    question: str | None = None
+    latest: RunView | None = None
+    run_count: int = 0
+    stale_at: datetime | None = None
+    rerunnable: bool = False
+    actions: list[Action] = []
+    error: str | None = None
+
+    def is_stale(self) -> bool:
+        return self.stale_at is not None and self.stale_at <= now()
+
+
+class Activity(View):
+    """Where a request to an agent stands. `since` is set while it is being waited for."""
+
+    status: Text
+    since: datetime | None = None
+    actions: list[Action] = []
+
+
+class Header(View):
+    project: str
+    count: int
+    branches: list[str]
+    read_only: bool
+    links: list[Text] = []
+    can_send: bool = False
+    activity: dict[str, Activity] = {}
+    schedules: dict[str, Text] = {}
+    exports: list[Action] = []
+    actions: list[Action] = []
+    summary: list[Block] = []
+
+
+class Choice(View):
+    value: str
+    label: str
+
+
+class Input(View):
+    """One argument of a dialog's actions: a choice if it has `choices`, else free text."""
+
+    name: str
+    label: str
+    value: str = ""
+    choices: list[Choice] = []
+    required: bool = True
+
+
+class Dialog(View):
+    title: str
+    blocks: list[Block] = []
+    inputs: list[Input] = []
+    actions: list[Action] = []
+
+
+class Download(View):
+    name: str
+    media_type: str
+    text: str
+
+
+class Outcome(View):
+    """What the page does after an action."""
+
+    notice: str | None = None
+    undo: Action | None = None
+    dialog: Dialog | None = None
+    clipboard: str | None = None
+    download: Download | None = None
