@@ -1,0 +1,90 @@
+"""Claude Code. Its session file and its inbox's line format are not published contracts."""
+
+import json
+import os
+import socket
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from measure_widget.agents.clients.base import Client, DeliveryError, Settings, text_in
+
+SOCKET = "CLAUDE_CODE_MESSAGING_SOCKET"
+TOKEN = "CLAUDE_CODE_MESSAGING_TOKEN"
+
+
+def _config_folder(default: Path) -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or default)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+class ClaudeCode(Client):
+    name = "claude"
+    label = "Claude Code"
+    mcp_name = "claude-code"
+    program = "claude"
+    next_step = "Restart it in this folder, and accept the server `measure` if it asks."
+    receipt_hint = (
+        "Claude Code never confirmed the prompt. If its setting crossSessionInbound is "
+        "hold or refuse, use Copy prompt."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._first_session = text_in(os.environ, "CLAUDE_CODE_SESSION_ID")
+        self.session = self._first_session or self.session
+        self._session_file = self._find_session_file()
+
+    @staticmethod
+    def settings(root: Path) -> list[Settings]:
+        local_scope = ("projects", str(root), "mcpServers")
+        return [
+            Settings(root / ".mcp.json"),
+            Settings(_config_folder(Path.home()) / ".claude.json", local_scope),
+        ]
+
+    def _find_session_file(self) -> Path:
+        """Named after the client's process: our parent, unless a launcher stands between."""
+        folder = _config_folder(Path.home() / ".claude") / "sessions"
+        parent = folder / f"{os.getppid()}.json"
+        if parent.exists() or not self._first_session:
+            return parent
+        files = folder.glob("*.json")
+        return next((f for f in files if _read(f).get("sessionId") == self._first_session), parent)
+
+    def refresh(self) -> None:
+        # The server outlives /clear and /resume, so the variable that it started with goes stale.
+        if not self._session_file.exists():
+            self._session_file = self._find_session_file()
+        state = _read(self._session_file)
+        self.session = text_in(state, "sessionId") or self.session
+        if status := text_in(state, "status"):
+            self.busy = status != "idle"
+
+    def note_call(self, meta: Mapping[str, Any]) -> str | None:
+        return text_in(meta, "claudecode/toolUseId")
+
+    @property
+    def can_send(self) -> bool:
+        return bool(os.environ.get(SOCKET) and os.environ.get(TOKEN))
+
+    def deliver(self, prompt: str) -> None:
+        lines = [
+            {"type": "auth", "token": os.environ[TOKEN]},
+            {"type": "user", "message": {"role": "user", "content": prompt}},
+        ]
+        try:
+            with socket.socket(socket.AF_UNIX) as inbox:
+                inbox.settimeout(5)
+                inbox.connect(os.environ[SOCKET])
+                inbox.sendall("".join(json.dumps(line) + "\n" for line in lines).encode())
+        except OSError as error:
+            raise DeliveryError(
+                f"Claude Code's inbox did not take the prompt ({error}). Use Copy prompt."
+            ) from error

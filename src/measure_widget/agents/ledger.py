@@ -1,0 +1,125 @@
+"""A project's requests and schedules: one private file, shared by its panels and servers.
+
+Time-outs and lost links are worked out on reading, so a wait ends even if nothing is running.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import Field
+
+from measure_widget.agents.clients import client_named
+from measure_widget.agents.files import replace_file
+from measure_widget.agents.links import live_links
+from measure_widget.agents.types import Link, Request, Schedule, State
+from measure_widget.model.errors import MeasureError
+from measure_widget.model.fields import Model
+from measure_widget.model.run import Run
+from measure_widget.model.times import now, parse_duration
+from measure_widget.workspace.trust import query_hash
+
+DAILY_CAP = 24
+LONGEST_BACK_OFF = 64
+KEEP_FINISHED = timedelta(hours=1)
+
+
+class Book(Model):
+    requests: dict[str, Request] = Field(default_factory=dict)
+    """The newest one of each measurement."""
+    outbox: dict[str, str] = Field(default_factory=dict)
+    """Prompts that no server has picked up yet, by request id."""
+    schedules: dict[str, Schedule] = Field(default_factory=dict)
+    scheduled_at: list[datetime] = Field(default_factory=list)
+    """When schedules sent a prompt, over the last day."""
+    daily_cap: int = DAILY_CAP
+
+    def open_requests(self) -> list[Request]:
+        return [request for request in self.requests.values() if request.open]
+
+    def end(self, request: Request, state: State, reason: str | None = None) -> None:
+        ended = min(now(), request.expires_at) if state == "timed_out" else now()
+        schedule = self.schedules.get(request.measurement)
+        if schedule and request.scheduled and (request.open or state == "done"):
+            schedule.failures = 0 if state == "done" else schedule.failures + 1
+            waits = min(2**schedule.failures, LONGEST_BACK_OFF)
+            schedule.next_at = ended + parse_duration(schedule.every) * waits
+        request.state, request.reason, request.ended_at = state, reason, ended
+        self.outbox.pop(request.id, None)
+
+    def answer(self, request: Request, run: Run) -> None:
+        faithful = request.by or query_hash(run.query or "") == request.query_hash
+        self.end(request, "done", None if faithful else "The new run has a different query.")
+        request.run_id = run.run_id
+
+    def catch_up(self, links: list[Link]) -> None:
+        moment = now()
+        live = {link.id for link in links} | {link.session for link in links}
+        for request in self.open_requests():
+            if moment >= request.expires_at:
+                self.end(request, "timed_out", _silence(request))
+            elif request.link and not live & {request.link, request.session}:
+                self.end(request, "failed", "The agent's session ended before it answered.")
+        self.requests = {
+            id: request
+            for id, request in self.requests.items()
+            if request.state not in ("done", "cancelled")
+            or moment - (request.ended_at or moment) < KEEP_FINISHED
+        }
+        self.scheduled_at = [at for at in self.scheduled_at if moment - at < timedelta(days=1)]
+
+
+def _silence(request: Request) -> str:
+    seconds = (request.expires_at - request.created_at).total_seconds()
+    if request.link is None:
+        cause = "Paste the prompt into an agent that has the `measure` server."
+    elif request.state == "sent":
+        cause = client_named(request.client).receipt_hint or "The prompt was never confirmed."
+    else:
+        cause = "The agent has the prompt; it may be busy, or waiting for your permission."
+    return f"No answer in {seconds:.0f} s. {cause} A late result will still appear."
+
+
+class Ledger:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.path = folder / "requests.json"
+
+    def stamp(self) -> tuple[int, ...]:
+        """Changes whenever the file does, for the price of one system call."""
+        try:
+            status = self.path.stat()
+        except FileNotFoundError:
+            return ()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def read(self) -> Book:
+        try:
+            book = Book.model_validate_json(self.path.read_bytes())
+        except FileNotFoundError:
+            return Book()
+        except (OSError, ValueError) as error:
+            raise MeasureError(
+                f"Cannot read {self.path}. Delete it to start again: it holds only "
+                "this project's re-run states and schedules."
+            ) from error
+        book.catch_up(live_links(self.folder))
+        return book
+
+    @contextmanager
+    def edit(self) -> Iterator[Book]:
+        """One change at a time, across processes; nothing is written if the block raises."""
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(self.path.with_suffix(".lock"), timeout=10, poll_interval=0.005):
+                book = self.read()
+                before = book.model_dump_json()
+                yield book
+                if (after := book.model_dump_json()) != before:
+                    replace_file(self.path, after)
+        except Timeout:
+            raise MeasureError(f"Another process has kept {self.path} locked for 10 s.") from None
+        except OSError as error:
+            raise MeasureError(f"Cannot write {self.path}: {error.strerror}.") from error

@@ -1,0 +1,88 @@
+"""Live links. A server holds a lock for as long as it runs, so even a killed one is seen to go."""
+
+import uuid
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from measure_widget.agents.files import replace_file
+from measure_widget.agents.types import Link
+from measure_widget.model.errors import MeasureError
+from measure_widget.model.run import Run
+from measure_widget.workspace.checkout import Checkout, find_checkout
+from measure_widget.workspace.git_state import git_state
+
+_HEAD_FILES = ("HEAD", "reftable/tables.list")
+
+
+class Beacon:
+    """A server's own entry among the links."""
+
+    def __init__(self, folder: Path) -> None:
+        self.id = uuid.uuid4().hex
+        self._path = folder / f"{self.id}.link"
+        self._lock = FileLock(self._path.with_suffix(".lock"), thread_local=False)
+
+    def show(self, link: Link) -> None:
+        if not self._lock.is_locked:
+            self._lock.acquire()
+        replace_file(self._path, link.model_dump_json())
+
+    def close(self) -> None:
+        self._lock.release()
+        _remove(self._path)
+
+
+def _remove(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    path.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def live_links(folder: Path) -> list[Link]:
+    """Every running server, the most recently active first. Clears away the dead."""
+    links = []
+    for path in folder.glob("*.link"):
+        with suppress(OSError, ValueError):  # Gone meanwhile, or written by another version.
+            try:
+                with FileLock(path.with_suffix(".lock"), blocking=False):
+                    _remove(path)
+            except Timeout:
+                links.append(Link.model_validate_json(path.read_bytes()))
+    return sorted(links, key=lambda link: link.active_at, reverse=True)
+
+
+def branch_in(folder: str) -> str | None:
+    """Always current, though git is asked only when HEAD has changed."""
+    try:
+        checkout = find_checkout(folder)
+        files = [checkout.git_dir / name for name in _HEAD_FILES] if checkout.git_dir else []
+        return _branch(checkout, tuple(file.read_bytes() for file in files if file.exists()))
+    except (MeasureError, OSError):
+        return None
+
+
+@lru_cache(maxsize=64)
+def _branch(checkout: Checkout, head: tuple[bytes, ...]) -> str | None:
+    return git_state(checkout).branch
+
+
+def one_per_session(links: list[Link]) -> list[Link]:
+    """Codex starts a server for each sub-agent too, under the same session."""
+    first: dict[str, Link] = {}
+    for link in links:
+        first.setdefault(link.session, link)
+    return list(first.values())
+
+
+def on_branch_of(run: Run, link: Link) -> bool:
+    """A run with no git state at all, such as an imported one, rules out no branch."""
+    return link.branch == run.branch or (run.branch is None and run.provenance.commit is None)
+
+
+def natural_target(run: Run, links: list[Link]) -> Link | None:
+    """The session that filed the run, else the only one; and only on the run's branch."""
+    filer = [link for link in links if link.session == run.provenance.session]
+    candidates = filer or links
+    return candidates[0] if len(candidates) == 1 and on_branch_of(run, candidates[0]) else None

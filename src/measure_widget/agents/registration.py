@@ -1,0 +1,133 @@
+"""Registers the MCP server with a client, without letting this machine's paths into git."""
+
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure_widget.agents.clients import CLIENTS
+from measure_widget.agents.clients.base import Client, Settings
+from measure_widget.agents.files import replace_file
+from measure_widget.model.errors import MeasureError
+from measure_widget.workspace.checkout import Checkout, git
+
+SHARED_COMMAND = ["measure-widget", "mcp"]
+# -P: a folder named measure_widget in the project must not be imported in our place.
+LOCAL_COMMAND = [sys.executable, "-P", "-m", "measure_widget", "mcp"]
+_NOTE = "# measure-widget init: holds a path of this machine\n"
+
+
+@dataclass(frozen=True)
+class Registration:
+    path: Path
+    changed: bool
+    shared: bool
+
+
+class GitView:
+    """What git would do with a settings file. Outside a repository: nothing."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.root = checkout.top
+        exclude = checkout.git_dir and git(self.root, "rev-parse", "--git-path", "info/exclude")
+        if checkout.git_dir and not exclude:
+            raise MeasureError(f"git cannot read {self.root}. Run `git status` there to see why.")
+        self._exclude = self.root / exclude.strip() if exclude else None
+
+    def holds(self, path: Path) -> bool:
+        return self._exclude is not None and path.is_relative_to(self.root)
+
+    def tracks(self, path: Path) -> bool:
+        return self.holds(path) and git(self.root, "ls-files", "--", f":(literal){path}") != ""
+
+    def would_commit(self, path: Path) -> bool:
+        return self.holds(path) and not git(self.root, "check-ignore", "--", str(path))
+
+    def exclude(self, path: Path, wanted: bool) -> None:
+        """Add or remove our own two lines in `.git/info/exclude`."""
+        if self._exclude is None or not self.holds(path):
+            return
+        pattern = re.sub(r"[\\*?[]", r"\\\g<0>", path.relative_to(self.root).as_posix())
+        lines = f"{_NOTE}/{pattern}\n".encode()
+        old = self._exclude.read_bytes() if self._exclude.exists() else b""
+        if wanted and lines not in old:
+            self._exclude.parent.mkdir(exist_ok=True)
+            self._exclude.write_bytes(old + (b"\n" if old[-1:] not in b"\n" else b"") + lines)
+        elif not wanted and lines in old:
+            self._exclude.write_bytes(old.replace(lines, b""))
+
+
+def clients_in_use(root: Path) -> list[type[Client]]:
+    """Those that are installed, or have settings in this project."""
+    return [
+        client
+        for client in CLIENTS.values()
+        if (client.program and shutil.which(client.program))
+        or client.settings(root)[0].path.exists()
+    ]
+
+
+def registered_command(settings: Settings) -> list[str] | None:
+    with _text_of(settings) as text:
+        command = settings.command(text)
+    return command and [str(word) for word in command]
+
+
+def register(client: type[Client], checkout: Checkout, shared: bool) -> Registration:
+    view = GitView(checkout)
+    team, *_ = choices = client.settings(view.root)
+    if shared:
+        path = _real_path(team, view.root)
+        changed = _write(team, path, SHARED_COMMAND)
+        view.exclude(path, wanted=False)
+        return Registration(team.path, changed, shared=True)
+    for settings in choices:
+        path = _real_path(settings, view.root)
+        if view.tracks(path):
+            continue
+        registered_command(settings)  # A file that we cannot edit should not end up excluded.
+        view.exclude(path, wanted=True)
+        if not view.would_commit(path):
+            return Registration(settings.path, _write(settings, path, LOCAL_COMMAND), shared=False)
+        view.exclude(path, wanted=False)  # A .gitignore asks for the file.
+    if registered_command(team) == SHARED_COMMAND:
+        return Registration(team.path, changed=False, shared=True)
+    raise MeasureError(
+        f"git would commit {team.path}, so this machine's path does not belong in it. Run "
+        f"`measure-widget init --agent {client.name} --shared`, or add a server named `measure` "
+        f"to your own {client.label} settings, with the command: {shlex.join(LOCAL_COMMAND)}"
+    )
+
+
+def _real_path(settings: Settings, root: Path) -> Path:
+    path = settings.path.resolve()
+    if settings.path.is_relative_to(root) and not path.is_relative_to(root):
+        raise MeasureError(
+            f"{settings.path} is a link that leads out of the project, to {path}. "
+            "Replace it with a plain file, or register the server there yourself."
+        )
+    return path
+
+
+@contextmanager
+def _text_of(settings: Settings) -> Iterator[str]:
+    """A settings file's text. A fault found while using it is reported against the file."""
+    try:
+        yield settings.path.read_bytes().decode() if settings.path.is_file() else ""
+    except (OSError, ValueError, TypeError, RecursionError) as error:
+        raise MeasureError(
+            f"Cannot use {settings.path}: {error}. It was left as it is; correct it and try again."
+        ) from error
+
+
+def _write(settings: Settings, path: Path, command: list[str]) -> bool:
+    with _text_of(settings) as old:
+        new = settings.register(old, command)
+    if new != old:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, new, path.stat().st_mode if path.exists() else 0o600)
+    return new != old

@@ -1,0 +1,287 @@
+"""Asking an agent to measure again. Nothing here runs a query: it only writes prompts."""
+
+import uuid
+from collections.abc import Iterable
+from datetime import timedelta
+
+from measure_widget.agents.gate import NeedsApproval, pass_gate, why_not_rerunnable
+from measure_widget.agents.ledger import Book, Ledger
+from measure_widget.agents.links import branch_in, live_links, natural_target, one_per_session
+from measure_widget.agents.prompts import write_prompt
+from measure_widget.agents.schedules import new_schedule, why_paused
+from measure_widget.agents.types import Link, Outcome, Request, Schedule, Status
+from measure_widget.model import limits
+from measure_widget.model.card import Card
+from measure_widget.model.credentials import mask_credentials
+from measure_widget.model.errors import MeasureError, NotFoundError
+from measure_widget.model.filing import text_fault
+from measure_widget.model.run import Run
+from measure_widget.model.times import now
+from measure_widget.project import Project
+from measure_widget.workspace.trust import query_hash
+from measure_widget.workspace.user import private_folder
+
+__all__ = ["NeedsApproval", "NeedsChoice", "NoLink", "Reruns"]
+
+TIMEOUT = timedelta(seconds=180)
+TIME_TO_PASTE = timedelta(minutes=12)
+
+
+class NoLink(MeasureError):
+    """No live agent can be sent a prompt."""
+
+
+class NeedsChoice(MeasureError):
+    """The person must pick one of `links`."""
+
+    def __init__(self, links: list[Link], why: str) -> None:
+        super().__init__(why)
+        self.links = links
+
+
+class Reruns:
+    """A project's links, requests and schedules. They are private to this user and this store."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        scope = query_hash(f"{project.store.location}\n{project.key}")
+        self.ledger = Ledger(private_folder("agents", scope))
+
+    def links(self) -> list[Link]:
+        links = one_per_session(live_links(self.ledger.folder))
+        for link in links:
+            link.branch = branch_in(link.folder)
+        return links
+
+    def token(self) -> str:
+        """Differs whenever anything that a panel shows of links or requests would."""
+        stamp, book = self.ledger.stamp(), self.ledger.read()
+        states = [request.state for request in book.requests.values()]
+        links = sorted(link.model_dump_json(exclude={"active_at"}) for link in self.links())
+        return query_hash(repr((stamp, states, links)))
+
+    def status(self, cards: Iterable[Card]) -> dict[str, Status]:
+        shown = {card.id: card.latest for card in cards}
+        book = self.settle(shown)
+        reachable = any(link.can_send for link in self.links())
+        return {
+            id: Status(
+                action=None if why_not_rerunnable(run) else "send" if reachable else "copy",
+                query_hash=query_hash(run.query) if run.query else None,
+                request=book.requests.get(id),
+                schedule=book.schedules.get(id),
+            )
+            for id, run in shown.items()
+        }
+
+    def send(
+        self,
+        card: Card,
+        link: str | None = None,
+        approve: str | None = None,
+        by: str | None = None,
+        timeout: timedelta | None = None,
+    ) -> Request:
+        """Prompt a live agent to re-run the card as shown or, with `by`, to break it down."""
+        run = card.latest
+        pass_gate(self.project.key, run, approve)
+        target = self._target(run, link)
+        self.settle([run.id])
+        with self.ledger.edit() as book:
+            return self.post(book, run, target, by=by, timeout=timeout)
+
+    def prompt(self, card: Card, approve: str | None = None, by: str | None = None) -> str:
+        """The prompt, for the person to carry to an agent. The card then waits for its answer."""
+        run = card.latest
+        request = self._request(run, approve, by, _patience(run) + TIME_TO_PASTE)
+        self.settle([run.id])
+        with self.ledger.edit() as book:
+            if waiting := book.requests.get(run.id):
+                book.outbox.pop(waiting.id, None)
+            book.requests[run.id] = request
+        return write_prompt(run, request)
+
+    def post(
+        self,
+        book: Book,
+        run: Run,
+        link: Link,
+        *,
+        by: str | None = None,
+        timeout: timedelta | None = None,
+        scheduled: bool = False,
+    ) -> Request:
+        """Leave a prompt for a link's server to deliver, unless the same one is on its way."""
+        request = self._request(run, None, by, timeout or _patience(run))
+        waiting = book.requests.get(run.id)
+        if waiting and waiting.open and waiting.link:
+            if (waiting.by, waiting.query_hash, waiting.session) == (
+                request.by,
+                request.query_hash,
+                link.session,
+            ):
+                return waiting
+            raise MeasureError(f"{run.id!r} is waiting for another answer. Wait, or cancel that.")
+        request.link, request.session, request.client = link.id, link.session, link.client
+        request.branch, request.scheduled = link.branch, scheduled
+        book.requests[run.id] = request
+        book.outbox[request.id] = write_prompt(run, request)
+        return request
+
+    def send_stale(self, link: str | None = None) -> list[Outcome]:
+        """Re-run what is stale on the branches where an agent is. Skips rather than asks."""
+        reachable = [self._named(link)] if link else self._reachable()
+        stale: dict[str, Card] = {}
+        for branch in dict.fromkeys([*(each.branch or "" for each in reachable), None]):
+            for card in self.project.cards(None, stale=True, branch=branch):
+                stale.setdefault(card.id, card)
+        self.settle(stale)
+        outcomes = {id: Outcome(id=id, title=card.title) for id, card in stale.items()}
+        # An agent answers in turn, so each request also waits out those ahead of it.
+        queues = {each.id: timedelta() for each in reachable}
+        with self.ledger.edit() as book:
+            for id, card in stale.items():
+                run = card.latest
+                try:
+                    pass_gate(self.project.key, run, None)
+                    target = _choose(run, reachable)
+                    timeout = queues[target.id] + _patience(run)
+                    outcomes[id].request = self.post(book, run, target, timeout=timeout)
+                    queues[target.id] = timeout
+                except MeasureError as error:
+                    outcomes[id].skipped = str(error)
+        return list(outcomes.values())
+
+    def cancel(self, id: str) -> None:
+        """Stop waiting for a card's answer or, if the wait has ended, dismiss its mark."""
+        with self.ledger.edit() as book:
+            if (request := book.requests.get(id)) and request.open:
+                recalled = request.id in book.outbox
+                book.end(request, "cancelled", None if recalled else "The agent may still answer.")
+            elif request:
+                del book.requests[id]
+
+    def fail(self, id: str, reason: str, client: str | None, session: str | None) -> None:
+        """An agent says that the query failed, whether or not it was asked from here."""
+        run = self.project.card(id).latest
+        _require_text("reason", reason, limits.CLAIM_CHARS)
+        self.settle([id])
+        with self.ledger.edit() as book:
+            request = book.requests.get(id)
+            if request is None or request.state == "done":
+                request = book.requests[id] = _new_request(run, timedelta())
+                request.client, request.session = client, session
+            book.end(request, "failed", mask_credentials(reason.strip()))
+
+    def schedule(self, card: Card, every: str, approve: str | None = None) -> Schedule:
+        """Only for a person: no MCP tool and no file of a project may reach this."""
+        schedule = new_schedule(card.latest, every)
+        pass_gate(self.project.key, card.latest, approve, must_see=True)
+        with self.ledger.edit() as book:
+            book.schedules[card.id] = schedule
+        return schedule
+
+    def unschedule(self, id: str) -> None:
+        with self.ledger.edit() as book:
+            if book.schedules.pop(id, None) is None:
+                raise NotFoundError(f"{id!r} has no schedule.")
+
+    def settle(self, ids: Iterable[str]) -> Book:
+        """Update these cards' requests and schedules from the store, however a run came."""
+        book = self.ledger.read()
+        answers, pauses = {}, {}
+        for id in ids:
+            request = book.requests.get(id)
+            if request and request.state != "done" and (run := self._answer(request)):
+                answers[request.id] = run
+            schedule = book.schedules.get(id)
+            if schedule is None or schedule.paused:
+                continue
+            if why := why_paused(schedule, self.latest(id, schedule.branch or "")):
+                pauses[id, schedule.query_hash] = why
+        if not answers and not pauses:
+            return book
+        with self.ledger.edit() as book:
+            for request in book.requests.values():
+                if request.id in answers:
+                    book.answer(request, answers[request.id])
+            for id, schedule in book.schedules.items():
+                schedule.paused = pauses.get((id, schedule.query_hash), schedule.paused)
+        return book
+
+    def latest(self, id: str, branch: str | None) -> Run | None:
+        """`branch` is None for any, and empty for runs that have none."""
+        cards = self.project.cards(1, ids=[id], branch=branch)
+        return cards[0].latest if cards else None
+
+    def _answer(self, request: Request) -> Run | None:
+        """A run since the request: on its branch, or from its session if that has moved on."""
+        if request.by:
+            runs = [card.latest for card in self.project.cards(None, parent=request.measurement)]
+        else:
+            branches = dict.fromkeys([request.branch, None])
+            runs = [run for b in branches if (run := self.latest(request.measurement, b))]
+        for run in runs:
+            ours = run.branch == request.branch or run.provenance.session == request.session
+            new = run.measured_at >= request.created_at and run.run_id != request.after_run
+            if new and (ours or request.link is None):
+                return run
+        return None
+
+    def _request(self, run: Run, approve: str | None, by: str | None, wait: timedelta) -> Request:
+        pass_gate(self.project.key, run, approve)
+        request = _new_request(run, wait)
+        if by is not None:
+            _require_text("The dimension", by, limits.NAME_CHARS)
+            request.by = by.strip()
+        return request
+
+    def _reachable(self) -> list[Link]:
+        return [link for link in self.links() if link.can_send]
+
+    def _named(self, name: str) -> Link:
+        for link in self._reachable():
+            if name in (link.id, link.session):
+                return link
+        raise NoLink(f"No live session {name!r} takes prompts. See `measure-widget sessions`.")
+
+    def _target(self, run: Run, name: str | None) -> Link:
+        return self._named(name) if name else _choose(run, self._reachable())
+
+
+def _choose(run: Run, links: list[Link]) -> Link:
+    if not links:
+        raise NoLink(
+            "No agent that takes prompts is running in this project. Start Claude Code or Codex "
+            "here (Codex links at its first call to `measure`), or copy the prompt to any agent."
+        )
+    if target := natural_target(run, links):
+        return target
+    where = f"on {run.branch}" if run.branch else "on no branch"
+    raise NeedsChoice(links, f"{run.id!r} was measured {where}. Choose the session to re-run it.")
+
+
+def _new_request(run: Run, wait: timedelta) -> Request:
+    created = now()
+    return Request(
+        id=uuid.uuid4().hex[:12],
+        measurement=run.id,
+        query_hash=query_hash(run.query) if run.query else None,
+        after_run=run.run_id,
+        created_at=created,
+        expires_at=created + wait,
+    )
+
+
+def _patience(run: Run) -> timedelta:
+    """Longer for a query that was seen to be slow: twice its time, and two minutes to file."""
+    started, finished = run.verification.started_at, run.verification.finished_at
+    took = finished - started if started and finished else timedelta()
+    return max(TIMEOUT, min(2 * took + timedelta(minutes=2), timedelta(days=1)))
+
+
+def _require_text(name: str, text: str, limit: int) -> None:
+    if not 0 < len(text.strip()) <= limit:
+        raise MeasureError(f"{name} must have 1 to {limit:,} characters.")
+    if (fault := text_fault([mask_credentials(text)])) is not None:
+        raise MeasureError(f"{name} {fault}.")

@@ -1,0 +1,9 @@
+import click
+
+
+@click.command()
+def command() -> None:
+    """Serve MCP on standard input and output. Agents start this; see `init`."""
+    from measure_widget.agents.server import MeasureServer
+
+    MeasureServer().serve()
