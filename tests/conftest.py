@@ -48,3 +48,28 @@ def project(repo):
     import measure_widget as mw
 
     return mw.open()
+
+
+@pytest.fixture(scope="session")
+def postgres(session_env):
+    from postgres import PostgresServer
+
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request, repo, home):
+    """The location of a store that does not exist yet, on each engine, set as the default."""
+    location = str(home / "store.sqlite")
+    if request.param == "postgres":
+        from postgres import name_project
+
+        location = request.getfixturevalue("postgres").new_database()
+        name_project(repo)
+    os.environ["MEASURE_WIDGET_STORE"] = location
+    yield location
+    from measure_widget.store import open_store
+
+    for read_only in (False, True):
+        open_store(location, read_only).close()

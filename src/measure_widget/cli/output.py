@@ -7,9 +7,12 @@ from typing import Any
 
 import click
 
+from measure_widget.model.errors import MeasureError
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print exact JSON.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 
 
 def plain(text: object) -> str:
@@ -19,11 +22,18 @@ def plain(text: object) -> str:
 
 def say(text: object = "", **style: Any) -> None:
     """`style` is that of `click.style`, and is dropped when the output is not a terminal."""
-    click.secho(plain(text), **style) if style else click.echo(plain(text))
+    click.secho(plain(text), **style)
 
 
 def warn(text: object) -> None:
     click.echo(plain(text), err=True)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not yes and not sys.stdin.isatty():
+        raise MeasureError(f"{question} Pass --yes to confirm.")
+    if not yes:
+        click.confirm(plain(question), abort=True)
 
 
 def print_json(value: Any) -> None:

@@ -36,8 +36,8 @@ _RULES = (
     ("a private key", ("private key",), r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>[^-]+)"),
 )
 _NOT_LITERAL = (
-    r"(?i)\\?[$%{<:?@*].*|true|false|null|none|x{3,}|\.{3}|redacted"
-    r"|[\w.]+[(\[].*|[a-z_]+\.[a-z_]*(?:passw(?:or)?d|pwd?|pass)"
+    r"(?i)\\?[$%{<:?@*].*|true|false|[01]|null|none|x{3,}|\.{3}|redacted"
+    r"|[\w.]+[(\[].*|(?:[a-z_.]*[._])?(?:passw(?:or)?d|pwd?|pass)"
 )
 _compiled = cache(re.compile)
 

@@ -1,6 +1,7 @@
 """A data frame, or plain columns and rows, as a filing's chart or table."""
 
 import math
+import re
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from typing import Any
@@ -63,10 +64,11 @@ def _label(cell: Any) -> str:
 
 
 def _position(columns: list[str], name: str, role: str) -> int:
-    """A column by its name; failing that, by its name in any letter case."""
+    """A column by its name; failing that, in any letter case and without a unit such as `(%)`."""
     if name in columns:
         return columns.index(name)
-    alike = [i for i, column in enumerate(columns) if column.casefold() == str(name).casefold()]
+    spelling = re.compile(rf"{re.escape(str(name))}( \(.+\))?", re.IGNORECASE)
+    alike = [index for index, column in enumerate(columns) if spelling.fullmatch(column)]
     if len(alike) != 1:
         advice = did_you_mean(str(name), columns) or f" There are: {', '.join(columns[:50])}."
         raise FilingError(f"{role}: the data has no column {name!r}.{advice}")

@@ -89,6 +89,10 @@ class ProjectReader:
             return run
         raise NotFoundError(f"There is no run {run_id!r}. `measure-widget history ID` lists them.")
 
+    def run_count(self, id: str) -> int:
+        """Of a measurement in the trash too."""
+        return self._measurement(id, trashed=True).run_count
+
     def lines(self, id: str) -> list[Line]:
         """One summary a branch, most recently measured first."""
         return cards.list_lines(self.store, self._id(), id)

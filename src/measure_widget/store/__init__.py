@@ -7,7 +7,7 @@ from measure_widget.store.database import Database
 
 
 @cache
-def open_store(location: str, read_only: bool = False) -> Database:
+def open_store(location: str, read_only: bool, /) -> Database:
     """The store at a file path or a `postgresql://` URL. A process shares one connection to it."""
     if location.startswith(("postgresql://", "postgres://")):
         try:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from measure_widget.model.errors import StoreError
+from measure_widget.model.errors import MeasureError, StoreError
 
 LOCK_SECONDS = 30
 
@@ -47,6 +47,8 @@ class Database(ABC):
                 return self._run(sql, values)
             except self._driver_error as error:
                 raise StoreError(self._explain(error)) from None
+            except UnicodeEncodeError:
+                raise MeasureError("The text holds a lone surrogate. Remove it.") from None
 
     def one(self, sql: str, *values: Any) -> Row | None:
         rows = self.query(sql, *values)

@@ -1,0 +1,92 @@
+import sys
+from itertools import chain, islice
+from typing import IO, Any
+
+import click
+
+from measure_widget.cli.output import json_option, print_json, say, warn
+from measure_widget.cli.summary import change, counted, result
+from measure_widget.model.errors import FilingError
+from measure_widget.model.filing import Filing
+from measure_widget.project import Filer, Project, open_project
+
+_FILER = Filer("cli")
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"), required=False)
+@click.option("--title", help="What was measured.")
+@click.option("--claim", help="The finding, in a sentence.")
+@click.option("--id", help="Add a run to this measurement, or create it.")
+@click.option("--value", metavar="NUMBER")
+@click.option("--unit")
+@click.option("--higher-is-better/--lower-is-better", default=None)
+@click.option("--question", help="What was asked.")
+@click.option("--query", help="The command or SQL behind the numbers. It is never run.")
+@click.option("--source", help="Where the data came from.")
+@click.option("--caveat", "caveats", multiple=True, help="Why it might mislead. Repeatable.")
+@click.option("--metric", help="A name from .measure/metrics.yml.")
+@click.option("--stale-after", metavar="DURATION", help="Such as 12h or 7d.")
+@click.option("--measured-at", metavar="TIME", help="Back-fill a run at this ISO time.")
+@click.option("--branch", help="Of a back-filled run.")
+@click.option("--commit", help="Of a back-filled run.")
+@click.option("--data", type=click.File("rb"), help="A CSV file, or - for a pipe: a table.")
+@click.option("--x", metavar="COLUMN", help="Draw --data as a chart, with this column across.")
+@click.option("--y", metavar="COLUMN", multiple=True, help="A column of numbers. Repeatable.")
+@click.option("--series", metavar="COLUMN", help="One series for each value of this column.")
+@click.option("--kind", type=click.Choice(["bar", "line", "area", "point"], case_sensitive=False))
+@click.option("--decimal", type=click.Choice([".", ","]), help="Settles 1,234 in --data.")
+@click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Settles 01/02/2026 in --data.")
+@json_option
+def command(file: IO[bytes] | None, as_json: bool, **options: Any) -> None:
+    """File measurements from JSON, JSON Lines or flags, all or nothing.
+
+    FILE is a path, or - for standard input.
+    """
+    flags = {name: value for name, value in options.items() if value not in (None, ())}
+    if file and flags:
+        raise click.UsageError("Give a FILE of JSON or flags, not both. For CSV, use --data FILE.")
+    if flags:
+        return _file_one(open_project(), _from_flags(flags), as_json)
+    if not file and sys.stdin.isatty():
+        raise click.UsageError("Give a FILE of JSON, or --title, --claim and --value or --data.")
+    from measure_widget.importers.files.filings import read_filings
+
+    project = open_project()
+    filings = read_filings(file or sys.stdin.buffer)
+    first = list(islice(filings, 2))
+    if len(first) == 1:
+        return _file_one(project, first[0], as_json)
+    batch = project.file_many(chain(first, filings), _FILER)
+    for note in dict.fromkeys(batch.notes):
+        warn(note)
+    if as_json:
+        return print_json({"added": batch.added})
+    return say(f"Filed {counted(batch.added, 'run')}.")
+
+
+def _from_flags(flags: dict[str, Any]) -> Filing:
+    drawing = [flags.pop(name, None) for name in ("x", "y", "series", "kind")]
+    spelling = [flags.pop(name, None) for name in ("decimal", "dates")]
+    if data := flags.pop("data", None):
+        from measure_widget.importers.files.columns import Spelling
+        from measure_widget.importers.files.delimited import read_table
+        from measure_widget.project.frames import tabular_fields
+
+        flags |= tabular_fields(*read_table(data, Spelling(*spelling)), *drawing)
+    elif any(drawing + spelling):
+        raise FilingError("--x, --y, --series, --kind, --decimal and --dates describe --data.")
+    return Filing.parse(flags)
+
+
+def _file_one(project: Project, filing: Filing, as_json: bool) -> None:
+    card, run, _, notes = project.file(filing, _FILER)
+    for note in notes:
+        warn(note)
+    if as_json:
+        print_json(card)
+        return
+    moved = change(card.delta) if card.latest.run_id == run.run_id else ""
+    say(f"Filed {card.id}, run {card.run_count:,}: {', '.join(filter(None, [result(run), moved]))}")
+    for check in run.checks:
+        say(f"  check: {check.message}", fg="yellow")

@@ -1,0 +1,1 @@
+"""What `record` reads: filings as JSON, and data as CSV."""

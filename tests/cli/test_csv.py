@@ -1,0 +1,70 @@
+import io
+
+import pytest
+
+from measure_widget import FilingError
+from measure_widget.importers.files.columns import Spelling
+from measure_widget.importers.files.delimited import read_table
+
+CLEAN = (["day", "code", "sales"], [("2026-01-13", "007", 1234.5), ("2026-02-01", "NA", None)])
+
+
+def read(text, **spelling):
+    data = text if isinstance(text, bytes) else text.encode()
+    return read_table(io.BytesIO(data), Spelling(**spelling))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "day,code,sales\n2026-01-13,007,1234.5\n2026-02-01,NA,NA\n",
+        "\ufeffday,code,sales\r\n2026-01-13,007,1234.5\r\n\r\n2026-02-01,NA,\r\n,,\r\n",
+        "sep=;\nday;code;sales\n13.01.2026;007;1.234,5\n01.02.2026;NA;\n",
+        'Sales, Q1\n\nday,code,sales\n1/13/2026,007,"1,234.50"\n2/1/2026,NA,n/a\nSource: till\n',
+        "Sales,,,\nday,code,sales,\n13 Jan 2026,007,1234.5,\n1 Feb 2026,NA,,\n",
+        "day\tcode\tsales\n2026/01/13\t007\t1 234,5\n2026/02/01\tNA\t\n",
+    ],
+)
+def test_files_as_people_save_them_give_the_clean_table(text):
+    assert read(text) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("text", "table"),
+    [
+        ("n\n1,5\n2,25\n", (["n"], [(1.5,), (2.25,)])),
+        (",n\na,1\nb,2\n", (["column 1", "n"], [("a", 1), ("b", 2)])),
+        ("shop,2025,2026\na,1,2\n", (["shop", "2025", "2026"], [("a", 1, 2)])),
+        ("a,rate,ok\nx,5.2%,TRUE\n", (["a", "rate (%)", "ok"], [("x", 5.2, True)])),
+        ("a,time\n,ms\nx,3\n", (["a", "time (ms)"], [("x", 3)])),
+        ("a;b;c\nx;1,234;0,5\n", (["a", "b", "c"], [("x", 1.234, 0.5)])),
+    ],
+)
+def test_other_shapes(text, table):
+    assert read(text) == table
+
+
+def test_a_total_row_is_left_out_and_that_is_said():
+    with pytest.warns(UserWarning, match="Line 4 totals the others"):
+        assert read("a,n\nx,1\ny,2\nTotal,3\n")[1] == [("x", 1), ("y", 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a;n\nx;1.234\n", "Line 2: '1.234' could be 1.234 or 1234. Pass --decimal"),
+        ("a,n\n01/02/2026,1\n", "Line 2: '01/02/2026' could be .* Pass --dates"),
+        ("a,n\nx,1\nz,2\ny,1,200\n", "Line 4 has 3 cells"),
+        ('a,n\nx,1\n"y,2\n', "not valid CSV"),
+        ("1,2\n3,4\n", "needs a header"),
+        ("", "needs a header"),
+        ("a,n\nSüd,1\n".encode("cp1252"), "Line 2 is not UTF-8"),
+    ],
+)
+def test_an_ambiguous_or_broken_file_is_refused_with_its_cause(text, message):
+    with pytest.raises(FilingError, match=message):
+        read(text)
+
+
+def test_an_option_settles_an_ambiguity():
+    assert read("a;n\n01/02/2026;1.234\n", decimal=",", dates="dmy")[1] == [("2026-02-01", 1234)]
