@@ -1,0 +1,155 @@
+"""What a session spent, from its own transcripts. It starts without importing pydantic."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from msgspec import Struct
+
+from measure_widget.agents.transcripts.events import MAIN, Bill, Response
+from measure_widget.agents.transcripts.lines import lines_since
+from measure_widget.agents.transcripts.session import FORMATS, Session
+from measure_widget.model.errors import NotFoundError
+
+KINDS = ("input", "output", "cache_read", "cache_write")
+_RECENT = 64  # The parts of one response are never further apart than this many responses.
+
+
+class Spent(Struct):
+    """`input` excludes cached tokens, and a turn is one response of a model."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    total: int = 0
+    turns: int = 0
+
+    def add(self, tokens: tuple[int, ...], turns: int) -> None:
+        self.input += tokens[0]
+        self.output += tokens[1]
+        self.cache_read += tokens[2]
+        self.cache_write += tokens[3]
+        self.total += sum(tokens)
+        self.turns += turns
+
+    @property
+    def tokens(self) -> tuple[int, int, int, int]:
+        return self.input, self.output, self.cache_read, self.cache_write
+
+
+class Usage(Spent, kw_only=True):
+    session: str
+    client: str
+    by_model: dict[str, Spent]
+    by_agent: dict[str, Spent]
+    tool_calls: int = 0
+    by_tool: dict[str, int]
+    dispatches: int = 0
+    cache_read_token_share: float | None = None
+    orchestrator_token_share: float | None = None
+    cost_usd: float | None = None
+    side_requests: dict[str, int] | None = None
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+    unread_lines: int = 0
+
+
+def session_usage(id: str) -> Usage:
+    """The usage of the session with this id, whichever client it belongs to."""
+    for each in FORMATS:
+        if usage := read_usage(Session(each.CLIENT, id)):
+            return usage
+    places = " or ".join(str(each.folder()) for each in FORMATS)
+    raise NotFoundError(
+        f"The usage of session {id[:128]!r} is unknown: it has no transcript in {places}. "
+        "Give the whole id, as `measure-widget sessions` or `show ID --json` prints it."
+    )
+
+
+def read_usage(
+    session: Session, since: datetime | None = None, until: datetime | None = None
+) -> Usage | None:
+    """Counts the responses that began after `since` and no later than `until`."""
+    threads = session.threads(since)
+    if not (threads and session.format):
+        return None
+    tally = _Tally(since, until)
+    for thread in threads:
+        lines = lines_since(thread.path, since)
+        tally.count(thread.agent, session.format.spending(thread, lines))
+        tally.unread += lines.skipped
+    usage = tally.usage(session.id, session.format.CLIENT)
+    usage.dispatches = sum(tally.tools[name] for name in session.format.DISPATCH_TOOLS)
+    return usage
+
+
+class _Tally:
+    def __init__(self, since: datetime | None, until: datetime | None) -> None:
+        self.since, self.until = since, until
+        self.cells: dict[tuple[str, str], Spent] = defaultdict(Spent)
+        self.tools: Counter[str] = Counter()
+        self.seen: set[int] = set()  # Hashes, which take a third of the room of ids.
+        self.first: datetime | None = None
+        self.last: datetime | None = None
+        self.bill: Bill | None = None
+        self.unread = 0
+
+    def count(self, agent: str, events: Iterable[object]) -> None:
+        for response in self.whole(agent, events):
+            if time := response.time:
+                if (self.since and time <= self.since) or (self.until and time > self.until):
+                    continue
+                self.first = min(self.first or time, time)
+                self.last = max(self.last or time, time)
+            self.cells[agent, response.model or "unknown"].add(response.tokens, 1)
+            for name in response.tools.values():
+                self.tools[name] += 1
+
+    def whole(self, agent: str, events: Iterable[object]) -> Iterator[Response]:
+        """Each response once, with its first part's time and its last part's counts."""
+        recent: dict[str, Response] = {}
+        for event in events:
+            if isinstance(event, Response):
+                if earlier := recent.get(event.id):
+                    earlier.tokens = max(earlier.tokens, event.tokens, key=sum)
+                    earlier.tools |= event.tools
+                elif (key := hash(event.id)) not in self.seen:
+                    self.seen.add(key)
+                    recent[event.id] = event
+                    if agent == MAIN:
+                        self.bill = None  # The session has gone on since that total.
+                    if len(recent) > _RECENT:
+                        yield recent.pop(next(iter(recent)))
+            elif isinstance(event, Bill):
+                self.bill = event
+            else:
+                self.unread += 1
+        yield from recent.values()
+
+    def usage(self, session: str, client: str) -> Usage:
+        usage = Usage(
+            session=session,
+            client=client,
+            by_model={},
+            by_agent={},
+            tool_calls=self.tools.total(),
+            by_tool=dict(self.tools.most_common()),
+            started_at=self.first,
+            ended_at=self.last,
+            unread_lines=self.unread,
+        )
+        for (agent, model), cell in self.cells.items():
+            by_agent = usage.by_agent.setdefault(agent, Spent())
+            for spent in (usage, by_agent, usage.by_model.setdefault(model, Spent())):
+                spent.add(cell.tokens, cell.turns)
+        if usage.total:
+            usage.cache_read_token_share = usage.cache_read / usage.total
+            usage.orchestrator_token_share = usage.by_agent.get(MAIN, Spent()).total / usage.total
+        if self.bill:
+            usage.cost_usd = self.bill.cost_usd
+            pairs = zip(self.bill.tokens, usage.tokens, strict=False)
+            rest = tuple(billed - counted for billed, counted in pairs)
+            if rest and min(rest) >= 0:
+                usage.side_requests = dict(zip(KINDS, rest, strict=True))
+        return usage

@@ -1,0 +1,192 @@
+"""Decides whether a filed query ran. In doubt, the answer is `unknown`, never `ran`."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from measure_widget.agents.transcripts.events import Finished, Started
+from measure_widget.agents.transcripts.figures import count_found
+from measure_widget.agents.transcripts.flow import Proof
+from measure_widget.agents.transcripts.lines import Lines, file_stat, lines_since
+from measure_widget.agents.transcripts.matching import Match, Query
+from measure_widget.agents.transcripts.session import Session
+from measure_widget.model.run import Run, Verification
+
+MAX_OUTPUT = 1 << 20
+_KEPT_CALLS = 8
+_GLANCED_FILES = 4
+_NAME = re.compile(r"[\w.+-]{1,80}")
+_COMPLAINT = re.compile(
+    r"(?im)^.{0,40}\berror\b.{0,30}:|command not found|no such file or directory|^Traceback \("
+)
+
+NO_QUERY = "The run has no query to look for."
+NO_READER = "This client's transcripts cannot be read."
+NO_TRANSCRIPT = "The session's transcript was not found."
+UNREADABLE = "Part of the session's transcript could not be read."
+NOT_SEEN = "The session did not run this query verbatim since the previous run or the request."
+FAILED = "The call that held the query failed, or was refused or stopped."
+UNFINISHED = "The query was started, but the transcript does not say how it ended."
+CONDITIONAL = "The script that held the query could have skipped it, or caught its failure."
+STATUS_HIDDEN = "A later command hid the query's exit status."
+UNFAMILIAR = "The query was passed to a program that may not run it."
+OUTPUT_GONE = "The query's output is no longer on disk."
+OUTPUT_CUT = "Only the start and the end of a very long output were searched."
+
+
+@dataclass
+class _Attempt:
+    call: Started
+    match: Match
+    end: Finished | None = None
+    verdict: Verification | None = None
+
+
+class Watch:
+    """Follows a session for the calls that hold one run's query.
+
+    `glance` limits it to that many of the last bytes of the newest files.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        run: Run,
+        since: datetime | None,
+        call_id: str | None,
+        glance: int | None = None,
+    ) -> None:
+        self.session, self.run, self.since = session, run, since
+        self.call_id, self.glance = call_id, glance
+        self.query = Query(run.query or "")
+        self.files: dict[Path, Lines] = {}
+        self.attempts: dict[str, _Attempt] = {}
+        self.message: str | None = None  # The response that made the filing call.
+        self.answered = False  # The filing call's result is on disk, and so is all before it.
+        self.understood = False
+
+    def read(self) -> None:
+        """Takes in what has been written since the last time."""
+        threads, reader = self.session.threads(self.since), self.session.format
+        if self.glance:
+            threads = sorted(threads, key=lambda each: -file_stat(each.path).st_mtime)
+            threads = threads[:_GLANCED_FILES]
+        words = [word.encode() for word in self.query.words]
+        # The main file is last: it may tell how a sub-agent's background command ended.
+        for thread in reversed(threads):
+            if thread.path not in self.files:
+                self.files[thread.path] = lines_since(thread.path, self.since, self.glance)
+            awaited = self._awaited()
+            for line in self.files[thread.path]:
+                wanted = all(word in line for word in words) or any(key in line for key in awaited)
+                if reader and (wanted or not self.understood):
+                    for event in reader.calls(thread, line):
+                        self._note(event)
+                        awaited = self._awaited()
+                    # With an id, the filing's own call shows that we can read this format.
+                    self.understood = self.understood or (
+                        not self.call_id and reader.is_prompt(line)
+                    )
+
+    def _awaited(self) -> list[bytes]:
+        ids = [key for key, attempt in self.attempts.items() if attempt.end is None]
+        return [key.encode(errors="replace") for key in (*ids, self.call_id) if key]
+
+    def _note(self, event: Started | Finished) -> None:
+        self.understood = True
+        attempt = self.attempts.get(event.id)
+        if isinstance(event, Finished):
+            self.answered |= event.id == self.call_id
+            if attempt and attempt.end is None:
+                attempt.end = event
+        elif event.id == self.call_id:
+            self.message = event.message
+        elif attempt:
+            attempt.call.time = max(attempt.call.time, event.time)  # Asked for, then started.
+        elif self._in_time(event) and (match := self.query.match(event)):
+            self.attempts[event.id] = _Attempt(event, match)
+            if len(self.attempts) > _KEPT_CALLS:
+                del self.attempts[min(self.attempts, key=lambda key: self.attempts[key].call.time)]
+
+    def _in_time(self, call: Started) -> bool:
+        if self.since and call.time < self.since - timedelta(milliseconds=1):
+            return False
+        together = call.message is not None and call.message == self.message
+        return call.time <= self.run.measured_at or together
+
+    @property
+    def running(self) -> bool:
+        return any(attempt.end is None for attempt in self.attempts.values())
+
+    def found(self) -> Verification | None:
+        """The newest attempt that is conclusive, or else the newest."""
+        verdicts = []
+        for attempt in sorted(self.attempts.values(), key=lambda each: each.call.time)[::-1]:
+            if attempt.end and attempt.verdict is None:
+                attempt.verdict = _judge(self.run, attempt)
+            verdicts.append(attempt.verdict or _judge(self.run, attempt))
+            if verdicts[-1].status != "unknown":
+                return verdicts[-1]
+        return next(iter(verdicts), None)
+
+    def verdict(self) -> Verification:
+        """The answer, if nothing more were to be written."""
+        if found := self.found():
+            return found
+        if not self.files:
+            return Verification(reason=NO_TRANSCRIPT)
+        if not self.understood or any(lines.skipped for lines in self.files.values()):
+            return Verification(reason=UNREADABLE)
+        total = sum(1 for _ in self.run.numbers())
+        return Verification(
+            status="not_seen", numbers_found=0, numbers_total=total, reason=NOT_SEEN
+        )
+
+
+def _judge(run: Run, attempt: _Attempt) -> Verification:
+    match, end, filed = attempt.match, attempt.end, list(run.numbers())
+    facts = Verification(
+        program=match.program if _NAME.fullmatch(match.program) else None,
+        started_at=attempt.call.time,
+        finished_at=end and end.time,
+        numbers_total=len(filed),
+    )
+
+    def says(status: str, reason: str | None, found: int | None = None) -> Verification:
+        return facts.model_copy(update={"status": status, "reason": reason, "numbers_found": found})
+
+    if end is None or end.ok is None:
+        return says("unknown", UNFINISHED)
+    output, remark = _output(end)
+    output = output.replace((run.query or "").strip(), " ")  # Some programs repeat the query.
+    count = count_found(filed, output, match.echoed, percent=run.unit in ("%", "percent"))
+    found = None if remark == OUTPUT_GONE else count
+    if not end.ok:
+        return says("failed", FAILED, found)
+    if match.proof == Proof.NONE:
+        return says("unknown", CONDITIONAL, found)
+    if not match.familiar and (not count or 2 * count < len(filed)):
+        return says("unknown", UNFAMILIAR, found)
+    if match.proof == Proof.STARTED:
+        borne_out = count and not _COMPLAINT.search(output)
+        return says("ran" if borne_out else "unknown", STATUS_HIDDEN, found)
+    return says("ran", remark, found)
+
+
+def _output(end: Finished) -> tuple[str, str | None]:
+    """The output, or both ends of a long one, and a remark if some of it is missing."""
+    half, text = MAX_OUTPUT // 2, end.output
+    if end.output_file:
+        try:
+            if not end.output_file.is_file():
+                return "", OUTPUT_GONE
+            with end.output_file.open("rb") as file:
+                data = file.read(half + 1)
+                file.seek(max(file.tell(), file_stat(end.output_file).st_size - half))
+                text = (data + file.read(half)).decode(errors="replace")
+        except (OSError, ValueError):
+            return "", OUTPUT_GONE
+    if len(text) > MAX_OUTPUT:
+        return f"{text[:half]}\n{text[-half:]}", OUTPUT_CUT
+    return text, None
