@@ -1,0 +1,1 @@
+"""What each tool is asked to do. These modules run in worker processes."""
