@@ -35,8 +35,9 @@ class Connection:
         self._own_session = str(uuid.uuid4())
 
     def caller(self, meta: Mapping[str, Any]) -> Caller:
-        call_id = self.client.note_call(meta)
-        with extra("read the client's session"):
+        call_id = None
+        with extra("tell who is calling"):
+            call_id = self.client.note_call(meta)
             self.client.refresh()
         self.active_at = now()
         return Caller(self.name, self.client.session or self._own_session, call_id)

@@ -11,6 +11,7 @@ from measure_widget.agents.connection import Connection, extra
 from measure_widget.agents.links import Beacon
 from measure_widget.agents.reruns import Reruns
 from measure_widget.agents.scheduler import send_due
+from measure_widget.agents.transcripts.session import Session
 from measure_widget.agents.types import Link, Request
 from measure_widget.model.credentials import mask_credentials
 from measure_widget.model.times import now
@@ -28,7 +29,7 @@ class Courier:
         self._client = connection.client
         self._shown_state: object = None
         self._seen_stamp: object = None
-        self._unconfirmed: list[Request] = []
+        self._unconfirmed: list[tuple[Request, Session]] = []
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._attend, daemon=True)
         self._thread.start()
@@ -101,17 +102,21 @@ class Courier:
                 self._client.deliver(prompt)
             except DeliveryError as error:
                 self._mark(request, failure=mask_credentials(str(error)))
+                continue
+            if self._client.receipt_hint is None:  # It has acknowledged the prompt.
+                self._mark(request)
             else:
-                self._unconfirmed.append(request)
+                session = Session(self._connection.name, self._client.session)
+                self._unconfirmed.append((request, session))
         self._seen_stamp = stamp
 
     def _confirm(self) -> None:
-        for request in list(self._unconfirmed):
-            arrived = self._client.receipt_hint is None
+        for request, session in list(self._unconfirmed):
+            arrived = session.received(request.id, request.created_at)
             if arrived:
                 self._mark(request)
             if arrived or request.expires_at < now():
-                self._unconfirmed.remove(request)
+                self._unconfirmed.remove((request, session))
 
     def _mark(self, sent: Request, failure: str | None = None) -> None:
         with self._reruns.ledger.edit() as book:

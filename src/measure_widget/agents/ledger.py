@@ -68,6 +68,8 @@ class Book(Model):
             if request.state not in ("done", "cancelled")
             or moment - (request.ended_at or moment) < KEEP_FINISHED
         }
+        waiting = {request.id for request in self.open_requests()}
+        self.outbox = {id: prompt for id, prompt in self.outbox.items() if id in waiting}
         self.scheduled_at = [at for at in self.scheduled_at if moment - at < timedelta(days=1)]
 
 

@@ -10,7 +10,6 @@ from filelock import FileLock, Timeout
 from measure_widget.agents.files import replace_file
 from measure_widget.agents.types import Link
 from measure_widget.model.errors import MeasureError
-from measure_widget.model.run import Run
 from measure_widget.workspace.checkout import Checkout, find_checkout
 from measure_widget.workspace.git_state import git_state
 
@@ -74,15 +73,3 @@ def one_per_session(links: list[Link]) -> list[Link]:
     for link in links:
         first.setdefault(link.session, link)
     return list(first.values())
-
-
-def on_branch_of(run: Run, link: Link) -> bool:
-    """A run with no git state at all, such as an imported one, rules out no branch."""
-    return link.branch == run.branch or (run.branch is None and run.provenance.commit is None)
-
-
-def natural_target(run: Run, links: list[Link]) -> Link | None:
-    """The session that filed the run, else the only one; and only on the run's branch."""
-    filer = [link for link in links if link.session == run.provenance.session]
-    candidates = filer or links
-    return candidates[0] if len(candidates) == 1 and on_branch_of(run, candidates[0]) else None

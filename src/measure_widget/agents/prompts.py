@@ -37,7 +37,7 @@ _WITHOUT_TOOLS = (
     "or tell the user why it failed.\n"
 )
 # Line breaks that JSON allows raw, and the `@path` that a client would expand into a file.
-_ACTIVE = re.compile(r"[\x7f-\x9f\u2028\u2029]|(?<=\s)@")
+_ACTIVE = re.compile(r"[\x7f-\x9f\u2028\u2029]|(?<!\w)@")
 
 
 def write_prompt(run: Run, request: Request) -> str:

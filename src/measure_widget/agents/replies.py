@@ -11,11 +11,6 @@ from measure_widget.project import Receipt
 DATA_BYTES = 8_000
 _DATA = ("chart", "table", "breakdown")
 _FINDINGS = {"delta", "shifts", "scorecard", "breakdown"}
-_ADVICE = {
-    "failed": "The query failed when you ran it. Tell the user, and call report_failure.",
-    "not_seen": "This session did not run that query verbatim since the previous run. "
-    "Run it and file again, or file the command that you did run.",
-}
 
 
 def compact(fields: dict[str, Any]) -> dict[str, Any]:
@@ -27,12 +22,10 @@ def filed(receipt: Receipt, verification: Verification | None) -> dict[str, Any]
     reply = {"id": card.id, "run_count": card.run_count, "branch": run.branch}
     reply |= card.model_dump(mode="json", include={"delta", "breakdown"}, exclude_none=True)
     reply["checks"] = [check.model_dump(include={"code", "message"}) for check in run.checks]
-    notes = list(receipt.notes)
-    if verification and verification.status not in ("pending", "unknown"):
+    if verification and verification.status == "ran":  # Any other verdict takes a longer look.
         shown = {"status", "numbers_found", "numbers_total"}
         reply["verification"] = verification.model_dump(include=shown, exclude_none=True)
-        notes += filter(None, [_ADVICE.get(verification.status)])
-    return compact(reply | {"notes": notes})
+    return compact(reply | {"notes": receipt.notes})
 
 
 def listed(card: Card | Unreadable) -> dict[str, Any]:

@@ -3,12 +3,15 @@
 import uuid
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import Literal
 
 from measure_widget.agents.gate import NeedsApproval, pass_gate, why_not_rerunnable
 from measure_widget.agents.ledger import Book, Ledger
-from measure_widget.agents.links import branch_in, live_links, natural_target, one_per_session
+from measure_widget.agents.links import branch_in, live_links, one_per_session
 from measure_widget.agents.prompts import write_prompt
-from measure_widget.agents.schedules import new_schedule, why_paused
+from measure_widget.agents.schedules import new_schedule
+from measure_widget.agents.settling import answer_to, settle
+from measure_widget.agents.targets import NeedsChoice, NoLink, natural_target, reachable
 from measure_widget.agents.types import Link, Outcome, Request, Schedule, Status
 from measure_widget.model import limits
 from measure_widget.model.card import Card
@@ -25,18 +28,6 @@ __all__ = ["NeedsApproval", "NeedsChoice", "NoLink", "Reruns"]
 
 TIMEOUT = timedelta(seconds=180)
 TIME_TO_PASTE = timedelta(minutes=12)
-
-
-class NoLink(MeasureError):
-    """No live agent can be sent a prompt."""
-
-
-class NeedsChoice(MeasureError):
-    """The person must pick one of `links`."""
-
-    def __init__(self, links: list[Link], why: str) -> None:
-        super().__init__(why)
-        self.links = links
 
 
 class Reruns:
@@ -63,10 +54,10 @@ class Reruns:
     def status(self, cards: Iterable[Card]) -> dict[str, Status]:
         shown = {card.id: card.latest for card in cards}
         book = self.settle(shown)
-        reachable = any(link.can_send for link in self.links())
+        action: Literal["send", "copy"] = "send" if reachable(self.links()) else "copy"
         return {
             id: Status(
-                action=None if why_not_rerunnable(run) else "send" if reachable else "copy",
+                action=None if why_not_rerunnable(run) else action,
                 query_hash=query_hash(run.query) if run.query else None,
                 request=book.requests.get(id),
                 schedule=book.schedules.get(id),
@@ -85,7 +76,8 @@ class Reruns:
         """Prompt a live agent to re-run the card as shown or, with `by`, to break it down."""
         run = card.latest
         pass_gate(self.project.key, run, approve)
-        target = self._target(run, link)
+        links = reachable(self.links(), link)
+        target = links[0] if link else natural_target(run, links)
         self.settle([run.id])
         with self.ledger.edit() as book:
             return self.post(book, run, target, by=by, timeout=timeout)
@@ -96,8 +88,10 @@ class Reruns:
         request = self._request(run, approve, by, _patience(run) + TIME_TO_PASTE)
         self.settle([run.id])
         with self.ledger.edit() as book:
-            if waiting := book.requests.get(run.id):
-                book.outbox.pop(waiting.id, None)
+            waiting = book.requests.get(run.id)
+            if waiting and _repeats(request, waiting):
+                waiting.expires_at = max(waiting.expires_at, request.expires_at)
+                request = waiting
             book.requests[run.id] = request
         return write_prompt(run, request)
 
@@ -114,13 +108,9 @@ class Reruns:
         """Leave a prompt for a link's server to deliver, unless the same one is on its way."""
         request = self._request(run, None, by, timeout or _patience(run))
         waiting = book.requests.get(run.id)
+        if waiting and _repeats(request, waiting) and waiting.session == link.session:
+            return waiting
         if waiting and waiting.open and waiting.link:
-            if (waiting.by, waiting.query_hash, waiting.session) == (
-                request.by,
-                request.query_hash,
-                link.session,
-            ):
-                return waiting
             raise MeasureError(f"{run.id!r} is waiting for another answer. Wait, or cancel that.")
         request.link, request.session, request.client = link.id, link.session, link.client
         request.branch, request.scheduled = link.branch, scheduled
@@ -130,21 +120,21 @@ class Reruns:
 
     def send_stale(self, link: str | None = None) -> list[Outcome]:
         """Re-run what is stale on the branches where an agent is. Skips rather than asks."""
-        reachable = [self._named(link)] if link else self._reachable()
+        links = reachable(self.links(), link)
         stale: dict[str, Card] = {}
-        for branch in dict.fromkeys([*(each.branch or "" for each in reachable), None]):
+        for branch in dict.fromkeys([*(each.branch or "" for each in links), None]):
             for card in self.project.cards(None, stale=True, branch=branch):
                 stale.setdefault(card.id, card)
         self.settle(stale)
         outcomes = {id: Outcome(id=id, title=card.title) for id, card in stale.items()}
         # An agent answers in turn, so each request also waits out those ahead of it.
-        queues = {each.id: timedelta() for each in reachable}
+        queues = {each.id: timedelta() for each in links}
         with self.ledger.edit() as book:
             for id, card in stale.items():
                 run = card.latest
                 try:
                     pass_gate(self.project.key, run, None)
-                    target = _choose(run, reachable)
+                    target = natural_target(run, links)
                     timeout = queues[target.id] + _patience(run)
                     outcomes[id].request = self.post(book, run, target, timeout=timeout)
                     queues[target.id] = timeout
@@ -187,46 +177,20 @@ class Reruns:
                 raise NotFoundError(f"{id!r} has no schedule.")
 
     def settle(self, ids: Iterable[str]) -> Book:
-        """Update these cards' requests and schedules from the store, however a run came."""
-        book = self.ledger.read()
-        answers, pauses = {}, {}
-        for id in ids:
-            request = book.requests.get(id)
-            if request and request.state != "done" and (run := self._answer(request)):
-                answers[request.id] = run
-            schedule = book.schedules.get(id)
-            if schedule is None or schedule.paused:
-                continue
-            if why := why_paused(schedule, self.latest(id, schedule.branch or "")):
-                pauses[id, schedule.query_hash] = why
-        if not answers and not pauses:
-            return book
-        with self.ledger.edit() as book:
-            for request in book.requests.values():
-                if request.id in answers:
-                    book.answer(request, answers[request.id])
-            for id, schedule in book.schedules.items():
-                schedule.paused = pauses.get((id, schedule.query_hash), schedule.paused)
-        return book
+        return settle(self.project, self.ledger, ids)
 
-    def latest(self, id: str, branch: str | None) -> Run | None:
-        """`branch` is None for any, and empty for runs that have none."""
-        cards = self.project.cards(1, ids=[id], branch=branch)
-        return cards[0].latest if cards else None
-
-    def _answer(self, request: Request) -> Run | None:
-        """A run since the request: on its branch, or from its session if that has moved on."""
-        if request.by:
-            runs = [card.latest for card in self.project.cards(None, parent=request.measurement)]
+    def follow(self, request: Request) -> Request:
+        """The request as it stands now, even if another has taken its place."""
+        book = self.settle([request.measurement])
+        current = book.requests.get(request.measurement)
+        if current and current.id == request.id:
+            return current
+        gone = request.model_copy()
+        if run := answer_to(self.project, gone):
+            book.answer(gone, run)
         else:
-            branches = dict.fromkeys([request.branch, None])
-            runs = [run for b in branches if (run := self.latest(request.measurement, b))]
-        for run in runs:
-            ours = run.branch == request.branch or run.provenance.session == request.session
-            new = run.measured_at >= request.created_at and run.run_id != request.after_run
-            if new and (ours or request.link is None):
-                return run
-        return None
+            book.end(gone, "cancelled", "It was dismissed, or a newer request took its place.")
+        return gone
 
     def _request(self, run: Run, approve: str | None, by: str | None, wait: timedelta) -> Request:
         pass_gate(self.project.key, run, approve)
@@ -235,30 +199,6 @@ class Reruns:
             _require_text("The dimension", by, limits.NAME_CHARS)
             request.by = by.strip()
         return request
-
-    def _reachable(self) -> list[Link]:
-        return [link for link in self.links() if link.can_send]
-
-    def _named(self, name: str) -> Link:
-        for link in self._reachable():
-            if name in (link.id, link.session):
-                return link
-        raise NoLink(f"No live session {name!r} takes prompts. See `measure-widget sessions`.")
-
-    def _target(self, run: Run, name: str | None) -> Link:
-        return self._named(name) if name else _choose(run, self._reachable())
-
-
-def _choose(run: Run, links: list[Link]) -> Link:
-    if not links:
-        raise NoLink(
-            "No agent that takes prompts is running in this project. Start Claude Code or Codex "
-            "here (Codex links at its first call to `measure`), or copy the prompt to any agent."
-        )
-    if target := natural_target(run, links):
-        return target
-    where = f"on {run.branch}" if run.branch else "on no branch"
-    raise NeedsChoice(links, f"{run.id!r} was measured {where}. Choose the session to re-run it.")
 
 
 def _new_request(run: Run, wait: timedelta) -> Request:
@@ -271,6 +211,10 @@ def _new_request(run: Run, wait: timedelta) -> Request:
         created_at=created,
         expires_at=created + wait,
     )
+
+
+def _repeats(request: Request, waiting: Request) -> bool:
+    return waiting.open and (waiting.by, waiting.query_hash) == (request.by, request.query_hash)
 
 
 def _patience(run: Run) -> timedelta:

@@ -2,6 +2,7 @@
 
 from measure_widget.agents.reruns import Reruns
 from measure_widget.agents.schedules import due, idle_link, why_paused
+from measure_widget.agents.settling import latest_run
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.times import now, parse_duration
 
@@ -12,8 +13,12 @@ def send_due(reruns: Reruns) -> None:
     if not any(link.can_send and not link.busy for link in links):
         return
     book = reruns.settle(ids)
-    # Read before taking the lock: a team store can be slow to answer.
-    runs = {s.measurement: reruns.latest(s.measurement, s.branch or "") for s in due(book)}
+    runs = {
+        schedule.measurement: latest_run(
+            reruns.project, schedule.measurement, schedule.branch or ""
+        )
+        for schedule in due(book)
+    }
     with reruns.ledger.edit() as book:
         for schedule in due(book):
             run, interval = runs.get(schedule.measurement), parse_duration(schedule.every)

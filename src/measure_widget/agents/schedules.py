@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from measure_widget.agents.ledger import Book
-from measure_widget.agents.links import on_branch_of
+from measure_widget.agents.targets import on_branch_of
 from measure_widget.agents.types import Link, Schedule
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.run import Run

@@ -20,22 +20,25 @@ from measure_widget.agents.connection import Connection, log
 from measure_widget.agents.courier import Courier
 from measure_widget.agents.tools import Tools
 from measure_widget.agents.wire import CheckedInput
+from measure_widget.agents.witness import Witness
 from measure_widget.model.errors import MeasureError, did_you_mean
 
 Context = ServerRequestContext[Any]
+_STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 _WRITING = ("record_measurement", "report_failure")
 
 
 class MeasureServer:
     def __init__(self) -> None:
-        self._tools = Tools()
+        self._witness = Witness()
+        self._tools = Tools(self._witness)
         self._connection: Connection | None = None
         self._courier: Courier | None = None
         # Clients call tools in parallel; runs must be filed in the order in which they were sent.
         self._one_at_a_time = anyio.Lock()
 
     def serve(self) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in _STOP_SIGNALS:
             signal.signal(number, lambda *_: self._exit())
         anyio.run(self._serve)
         self._exit()
@@ -61,10 +64,11 @@ class MeasureServer:
 
     def _exit(self) -> None:
         """Leaves at once: a thread may be blocked on standard input."""
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in _STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         if self._courier:
             self._courier.close()
+        self._witness.close()
         os._exit(0)
 
     async def _greet(self, ctx: Context, call_next: CallNext) -> HandlerResult:

@@ -8,13 +8,14 @@ from pydantic import Field, ValidationError
 from measure_widget.agents import replies
 from measure_widget.agents.connection import Caller
 from measure_widget.agents.reruns import Reruns
+from measure_widget.agents.witness import Witness
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError, MeasureError
 from measure_widget.model.fields import Filed, Name
 from measure_widget.model.filing import Filing
 from measure_widget.model.problems import explain
 from measure_widget.model.run import Run
-from measure_widget.project import Filer, Project, Selection, open_project
+from measure_widget.project import Project, Selection, open_project
 from measure_widget.workspace.git_state import git_state
 
 Json = dict[str, Any]
@@ -59,13 +60,14 @@ def _parse(shape: type[A], arguments: Json) -> A:
 class Tools:
     """The project is opened at each call: the server outlives outages and `git init`."""
 
+    def __init__(self, witness: Witness) -> None:
+        self._witness = witness
+
     def record_measurement(self, arguments: Json, caller: Caller) -> Json:
         if stamped := [name for name in _BACK_FILL if arguments.get(name) not in (None, "")]:
             raise FilingError(f"{stamped[0]}: is stamped on the run by the server. Leave it out.")
         filing = Filing.parse(arguments)
-        project = open_project()
-        receipt = project.file(filing, Filer("mcp", caller.client, caller.session))
-        return replies.filed(receipt, None)
+        return replies.filed(*self._witness.file(open_project(), filing, caller))
 
     def list_measurements(self, arguments: Json, caller: Caller) -> Json:
         asked = _parse(_List, arguments)

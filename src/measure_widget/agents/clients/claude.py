@@ -68,7 +68,12 @@ class ClaudeCode(Client):
             self.busy = status != "idle"
 
     def note_call(self, meta: Mapping[str, Any]) -> str | None:
-        return text_in(meta, "claudecode/toolUseId")
+        call_id = text_in(meta, "claudecode/toolUseId")
+        if call_id and not self._session_file.exists():
+            from measure_widget.agents.transcripts.claude import session_of_call
+
+            self.session = session_of_call(call_id) or self.session
+        return call_id
 
     @property
     def can_send(self) -> bool:

@@ -1,0 +1,31 @@
+import sys
+
+import click
+
+from measure_widget.agents.reruns import Reruns
+from measure_widget.cli.asking import approve_option, branch_option, by_option, with_approval
+from measure_widget.cli.output import json_option, print_json, say
+from measure_widget.project import open_project
+
+
+@click.command()
+@click.argument("id")
+@branch_option
+@by_option
+@approve_option
+@json_option
+def command(
+    id: str, branch: str | None, by: str | None, approve: str | None, as_json: bool
+) -> None:
+    """Print the prompt that asks an agent to re-run a measurement."""
+    project = open_project()
+    card = project.card(id, branch)
+    prompt = with_approval(
+        lambda digest: Reruns(project).prompt(card, digest, by), approve, "May an agent run this?"
+    )
+    if as_json:
+        print_json({"id": card.id, "prompt": prompt})
+    elif sys.stdout.isatty():
+        say(prompt.rstrip("\n"))
+    else:
+        click.echo(prompt.encode(), nl=False)  # An agent must get the query byte for byte.

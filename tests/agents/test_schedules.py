@@ -1,0 +1,116 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from measure_widget.agents.reruns import NeedsApproval, Reruns
+from measure_widget.agents.scheduler import send_due
+from measure_widget.model.errors import MeasureError
+from measure_widget.project import open_project
+from measure_widget.workspace.trust import query_hash
+from support import git
+
+
+@pytest.fixture
+def hourly(reruns, file, advance):
+    """Schedules a card, and returns a function that lets time pass and says if a prompt went."""
+    reruns.schedule(file(), "1h", query_hash("make"))
+
+    def sent_after(**time):
+        advance(**time)
+        before = set(reruns.ledger.read().outbox)
+        send_due(reruns)
+        return bool(set(reruns.ledger.read().outbox) - before)
+
+    return sent_after
+
+
+def test_even_ones_own_query_must_be_seen_to_be_scheduled(reruns, file):
+    with pytest.raises(NeedsApproval):
+        reruns.schedule(file(), "1h")
+
+
+@pytest.mark.parametrize("every", ["5s", "soon", "99999w"])
+def test_an_unusable_interval_is_refused(reruns, file, every):
+    with pytest.raises(MeasureError, match=r"duration|between"):
+        reruns.schedule(file(), every, query_hash("make"))
+
+
+def test_it_is_sent_when_due_and_again_an_interval_after_the_answer(hourly, reruns, file, link):
+    link()
+    assert not hourly(minutes=59)
+    assert hourly(minutes=1)
+    assert "by turning on a schedule" in next(iter(reruns.ledger.read().outbox.values()))
+    file()
+    reruns.settle(["build"])
+    assert [hourly(minutes=59), hourly(minutes=1)] == [False, True]
+
+
+def test_it_is_sent_once_however_many_servers_look(hourly, reruns, link, advance):
+    link("s-1"), link("s-2")
+    advance(hours=5)
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda _: send_due(Reruns(open_project())), range(6)))
+    book = reruns.ledger.read()
+    assert (len(book.outbox), len(book.scheduled_at)) == (1, 1)
+
+
+def test_it_waits_for_an_idle_link_on_its_branch(hourly, reruns, link, repo, tmp_path):
+    git(repo, "worktree", "add", tmp_path / "side")
+    assert not hourly(hours=2)
+    link("s-1", busy=True), link("s-2", tmp_path / "side"), link("s-3", can_send=False)
+    assert not hourly(hours=2)
+    link("s-4", busy=False)
+    assert hourly(seconds=1)
+    assert reruns.ledger.read().requests["build"].session == "s-4"
+
+
+def test_a_run_from_anyone_puts_it_off(hourly, file, link):
+    link()
+    hourly(minutes=30)
+    file()
+    assert [hourly(minutes=31), hourly(minutes=30)] == [False, True]
+
+
+def test_it_pauses_for_good_when_the_query_changes(hourly, project, reruns, file, link):
+    link()
+    file(query="make clean all")
+    assert not hourly(hours=2)
+    file(query="make")
+    assert not hourly(hours=2)
+    assert "query changed" in reruns.status([project.card("build")])["build"].schedule.paused
+
+
+def test_it_pauses_when_the_card_is_deleted(hourly, project, reruns, link):
+    link()
+    project.delete("build")
+    assert not hourly(hours=2)
+    assert "deleted" in reruns.ledger.read().schedules["build"].paused
+
+
+def test_it_backs_off_after_failures_and_recovers(hourly, reruns, file, link):
+    link()
+    assert hourly(hours=1)
+    reruns.fail("build", "No database.", None, None)
+    assert [hourly(minutes=119), hourly(minutes=1)] == [False, True]
+    assert [hourly(hours=4), hourly(minutes=3)] == [False, True]  # That one timed out.
+    file()
+    assert reruns.settle(["build"]).schedules["build"].failures == 0
+
+
+def test_the_daily_cap_holds_until_a_day_has_passed(hourly, reruns, file, link):
+    link()
+    with reruns.ledger.edit() as book:
+        book.daily_cap = 2
+    sent = []
+    for _ in range(3):
+        file()
+        reruns.settle(["build"])
+        sent.append(hourly(hours=1))
+    assert sent == [True, True, False]
+    assert hourly(hours=22)
+
+
+def test_turning_it_off_sends_nothing_more(hourly, reruns, link):
+    link()
+    reruns.unschedule("build")
+    assert not hourly(hours=2)
