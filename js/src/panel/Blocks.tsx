@@ -51,7 +51,8 @@ function OneBlock({ block }: { block: Block }) {
     case "headline":
       return (
         <p class="mw-headline">
-          <strong>{block.value}</strong> {block.unit && <span class="mw-unit">{block.unit}</span>}{" "}
+          <strong class={block.value.length > 12 ? "mw-long" : ""}>{block.value}</strong>{" "}
+          {block.unit && <span class="mw-unit">{block.unit}</span>}{" "}
           {block.note && <Phrase text={block.note} />}
         </p>
       );

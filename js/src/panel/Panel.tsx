@@ -123,7 +123,7 @@ export function Panel({ host }: { host: Host }) {
         )}
         {!page && !error && <Pending />}
         {page && page.header.summary.length > 0 && (
-          <section class="mw-summary mw-stack" aria-label="Summary">
+          <section class="mw-summary" aria-label="Summary">
             <Blocks blocks={page.header.summary} />
           </section>
         )}

@@ -78,9 +78,6 @@ export interface ActRequest {
    * @default null
    */
   id: string | null;
-  /**
-   * @default {}
-   */
   args: {
     [k: string]: string;
   };
@@ -373,13 +370,7 @@ export interface Changes {
   revision: number;
   query: Query;
   header: Header;
-  /**
-   * @default []
-   */
   cards: CardView[];
-  /**
-   * @default []
-   */
   removed: string[];
   /**
    * @default false

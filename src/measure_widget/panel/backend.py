@@ -1,19 +1,24 @@
 """Answers a page's requests about one project. Every host uses it, unchanged."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from typing import Any, Literal, TypeVar, assert_never
 
 from pydantic import TypeAdapter, ValidationError
 
+from measure_widget.agents.reruns import Reruns
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import MeasureError, NotFoundError, StoreError
 from measure_widget.model.run import Run
-from measure_widget.panel import manage
+from measure_widget.panel import manage, rerun
+from measure_widget.panel.agent_status import add_agents
 from measure_widget.panel.cards import Presenter
 from measure_widget.panel.commands import Command
+from measure_widget.panel.comparison import comparison_blocks
 from measure_widget.panel.protocol import (
     ActRequest,
     Blocks,
@@ -28,14 +33,15 @@ from measure_widget.panel.protocol import (
     RunsRequest,
     SectionRequest,
 )
-from measure_widget.panel.views import Action, CardView, Header, Outcome, View
+from measure_widget.panel.summary import summary_blocks
+from measure_widget.panel.views import Action, Block, CardView, Header, Outcome, View
 from measure_widget.project import Project, Selection
 
 PAGE_CARDS = 12
 PAGE_RUNS = 10
 PAGE_BYTES = 150_000
 MAX_CHANGED = 50
-HANDLERS = manage.HANDLERS
+HANDLERS = manage.HANDLERS | rerun.HANDLERS
 EVERYTHING = Selection()
 log = logging.getLogger(__name__)
 V = TypeVar("V", bound=View)
@@ -59,6 +65,7 @@ class Backend:
     read_only: bool = False
     summary: bool = False
     extras: Sequence[Extra] = ()
+    _summary: tuple[object, list[Block]] = field(default=(None, []), init=False, repr=False)
 
     def handle(self, message: object) -> dict[str, Any]:
         """The reply to a request from a page, which may have sent anything at all."""
@@ -79,7 +86,11 @@ class Backend:
 
     def version(self) -> object:
         """Differs whenever a panel has something new to show. Cheap enough to poll."""
-        return self.project.revision()
+        agents = None
+        if not self.read_only:
+            with suppress(MeasureError):  # The header reports it.
+                agents = self._reruns.token()
+        return self.project.revision(), agents
 
     def page(self, request: PageRequest) -> Page:
         # The revision is read first: a later change is then sent twice, rather than never.
@@ -98,9 +109,10 @@ class Backend:
         # A purge leaves no id behind. And a card that left a search was perhaps never in it:
         # its id is not for a reader who is confined to that search.
         reload = not ids or replace(self.selection, ids=None) != EVERYTHING
-        ids = [id for id in ids if self.selection.ids is None or id in self.selection.ids]
+        ids = [id for id in ids if self._chosen(id)]
         if revision != since and (reload or len(ids) > MAX_CHANGED):
             return Changes(since=since, reload=True, **dict(self.page(PageRequest(query=query))))
+        ids += filter(self._chosen, self._parents(ids) - set(ids)) if ids else []
         chosen = replace(self.narrowed(query), ids=[id for id in ids if query.id in (None, id)])
         cards = list(self._views(self.project.page(chosen, None) if ids else []))
         removed = sorted(set(ids) - {card.id for card in cards})
@@ -143,7 +155,7 @@ class Backend:
                 return Blocks(blocks=self._presenter().section(run, request.key))
             case CompareRequest():
                 runs = [self._run(request.id, run_id) for run_id in request.run_ids]
-                return Blocks(blocks=[])
+                return Blocks(blocks=list(comparison_blocks(*runs)))
             case ActRequest():
                 return self._act(request)
             case _:
@@ -175,8 +187,18 @@ class Backend:
     def _extras(self, on: str, id: str | None = None) -> list[Action]:
         return [Action(label=it.label, name=it.name, id=id) for it in self.extras if it.on == on]
 
+    @cached_property
+    def _reruns(self) -> Reruns:
+        return Reruns(self.project)
+
+    def _parents(self, ids: list[str]) -> set[str]:
+        """A card shows its breakdowns, so it changes when one of them does."""
+        pages = (self.project.page(Selection(ids=ids, trashed=it), None) for it in (False, True))
+        cards = (card for page in pages for card in page if isinstance(card, Card))
+        return {card.latest.parent for card in cards if card.latest.parent}
+
     def _header(self) -> Header:
-        return Header(
+        header = Header(
             project=self.project.name,
             count=self.project.count(self.selection),
             branches=self.project.branches() if self.selection == EVERYTHING else [],
@@ -184,6 +206,18 @@ class Backend:
             exports=self._extras("panel"),
             actions=[] if self.read_only else [manage.TRASH],
         )
+        if not self.read_only:
+            add_agents(header, self._reruns)
+        if self.summary:
+            # Cards go stale by themselves, so a summary lasts a minute at most.
+            key = (self.project.revision(), time.time() // 60)
+            if self._summary[0] != key:
+                self._summary = key, summary_blocks(self.project, self.selection)
+            header.summary = self._summary[1]
+        return header
+
+    def _chosen(self, id: str) -> bool:
+        return self.selection.ids is None or id in self.selection.ids
 
     def _require(self, id: str) -> None:
         if self._presenter().find(id) is None:

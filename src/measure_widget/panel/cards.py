@@ -4,17 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from measure_widget.analysis.line import Line
+from measure_widget.agents.gate import why_not_rerunnable
+from measure_widget.analysis.breakdown import summarize
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import NotFoundError
 from measure_widget.model.numbers import format_quantity
 from measure_widget.model.run import Run
 from measure_widget.model.times import parse_duration
-from measure_widget.panel import details, manage, trend
+from measure_widget.panel import breakdown, details, manage, rerun, scorecard, trend
 from measure_widget.panel.charts import chart_figure
+from measure_widget.panel.plotting import COLOURS
 from measure_widget.panel.tables import chart_table, table_view
 from measure_widget.panel.views import Block, CardView, RunView, Section, Text
 from measure_widget.project import Project, Selection
+
+BREAKDOWNS_SHOWN = 6
 
 
 @dataclass
@@ -40,6 +44,9 @@ class Presenter:
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             view.error = f"its data cannot be drawn ({type(error).__name__})."
         view.question, view.run_count = run.question, card.run_count
+        view.rerunnable = not self.read_only and not why_not_rerunnable(run)
+        if view.rerunnable:
+            view.actions[:0] = rerun.card_actions(card)
         return view
 
     def run(self, run: Run, card: Card | None = None) -> RunView:
@@ -49,11 +56,20 @@ class Presenter:
         if run.chart and _has_chart(run):
             blocks = self.section(run, "table") if self.whole else None
             sections.insert(bool(run.query), Section(key="table", label="Table", blocks=blocks))
+        meta = list(details.origin(run, self.project.store.shared))
+        if run.parent:
+            parent = self.find(run.parent)
+            meta.append(f"breakdown of {parent.title if isinstance(parent, Card) else run.parent}")
+        if card:
+            sections += self._breakdowns(card)
+        if card and card.scorecard and run.scorecard:
+            scores = list(scorecard.score_blocks(run.scorecard))
+            sections.append(Section(key="scores", label="Latest scores", blocks=scores))
         note = [Text(label="Note:", text=run.note)] if run.note else []
         return RunView(
             run_id=run.run_id,
             measured_at=run.measured_at,
-            meta=list(details.origin(run, self.project.store.shared)),
+            meta=meta,
             value=None if value is None else format_quantity(value, run.unit, trend.DIGITS),
             claim=run.claim,
             blocks=[*self._data(run, card), *note, details.caveats(run)],
@@ -84,14 +100,48 @@ class Presenter:
         if run.chart and _has_chart(run):
             yield chart_figure(run.chart, run.title, run.unit if value is None else None)
         if card and value is not None:
-            yield from self._trend(card, self.project.lines(card.id))
+            yield from self._trend(card)
+        if run.breakdown and (summary := (card and card.breakdown) or summarize(run, None)):
+            yield from breakdown.breakdown_blocks(run, summary)
+        if card and card.scorecard:
+            yield from scorecard.summary_blocks(run, card.scorecard)
+        elif run.scorecard:
+            yield from scorecard.score_blocks(run.scorecard)
         if run.table:
             yield table_view(run.title, run.table.columns, run.table.rows)
 
-    def _trend(self, card: Card, lines: list[Line]) -> Iterator[Block]:
-        yield from trend.movements(card, lines, self.default_branch)
-        if figure := trend.trend_figure(card, lines, self.default_branch):
+    def _trend(self, card: Card) -> Iterator[Block]:
+        if card.run_count == 1:
+            return
+        lines, default = self.project.lines(card.id), self.default_branch
+        elsewhere = default not in (None, card.latest.branch)
+        bases = self.project.history(card.id, 1, branch=default) if elsewhere else []
+        yield from trend.movements(card.latest, lines, next(iter(bases), None))
+        if figure := trend.trend_figure(card, lines, default):
             yield figure
+        if len(lines) > len(COLOURS):
+            text = f"The trend shows {len(COLOURS)} of {len(lines)} branches: the most recent."
+            yield Text(text=text, tone="muted")
+
+    def _breakdowns(self, card: Card) -> Iterator[Section]:
+        """Each has a card of its own too. The newest is shown open."""
+        children = self.project.page(replace(self.selection, parent=card.id), BREAKDOWNS_SHOWN)
+        for child in children:
+            if isinstance(child, Card) and child.latest.breakdown and child.breakdown:
+                run = child.latest
+                when = f"{run.measured_at:%Y-%m-%d} · {run.branch or trend.NO_BRANCH}"
+                blocks: list[Block] = [
+                    Text(text=run.claim),
+                    Text(text=when, tone="muted"),
+                    breakdown.segment_table(run, child.breakdown),
+                ]
+                caveats = details.caveats(run)
+                yield Section(
+                    key=f"breakdown:{child.id}",
+                    label=f"By {child.latest.breakdown.by}",
+                    blocks=blocks + [caveats] * bool(caveats.items),
+                    open=child is children[0],
+                )
 
 
 def _has_chart(run: Run) -> bool:

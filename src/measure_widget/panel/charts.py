@@ -1,6 +1,7 @@
 """A filed chart as a figure."""
 
 from datetime import datetime
+from itertools import groupby
 from typing import Any
 
 from measure_widget.model.chart import Chart, Series
@@ -14,6 +15,7 @@ from measure_widget.panel.plotting import (
     hover_text,
     literal,
     number_axis,
+    room_for_labels,
     shortened,
     text_width,
 )
@@ -38,7 +40,7 @@ def series_name(chart: Chart, index: int) -> str:
 
 def plotly_time(moment: datetime | None) -> str | None:
     """Plotly ignores offsets, so times go to it in UTC."""
-    return moment and moment.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+    return moment.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00") if moment else None
 
 
 def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
@@ -53,11 +55,13 @@ def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
     data = [
         _trace(chart, index, order, unit, sideways, labelled) for index in range(len(chart.series))
     ]
+    if chart.kind == "area":
+        data += [_shading(trace) for trace in data]
     ys = [point.y for series in chart.series for point in series.points if point.y is not None]
     places = _place_axis(chart, names, sideways)
     values = number_axis(ys, unit) | axis_title(chart.y_label or (unit if unit != "%" else None))
     if labelled:
-        values |= _room_for_labels(ys, 0.25 if sideways else 0.12)
+        values |= room_for_labels(ys, 0.25 if sideways else 0.12)
     label = f"{chart.kind.capitalize()} chart of {title}"
     if not sideways:
         places |= axis_title(chart.x_label)
@@ -72,12 +76,6 @@ def _too_long_for_columns(names: list[str]) -> bool:
     longest = max(map(text_width, names), default=0)
     crowded = longest > 6 and longest * len(names) > 40
     return (crowded or longest > 16) and not all(map(parse_time, names))
-
-
-def _room_for_labels(ys: list[float], share: float) -> Props:
-    low, high = min(0, *ys, 0), max(0, *ys, 0)
-    room = high * share - low * share
-    return {"range": [low - room * (low < 0), high + room * (high > 0)]} if room else {}
 
 
 def _place_axis(chart: Chart, names: list[str], sideways: bool) -> Props:
@@ -147,8 +145,27 @@ def _trace(
         "mode": mode,
         "line": {"color": colour, "width": 2 if few else 1.3},
     }
+    trace |= {"cliponaxis": False, "legendgroup": str(index)}
     trace["marker"] = {"color": colour, "size": (5 if few else 3) + 2 * (chart.kind == "point")}
-    if chart.kind == "area":
-        red, green, blue = bytes.fromhex(colour[1:])
-        trace |= {"fill": "tozeroy", "fillcolor": f"rgba({red},{green},{blue},0.18)"}
     return trace
+
+
+def _shading(line: Props) -> Props:
+    """The area under a line. Plotly's own would be shaded across the gaps too."""
+    outline: list[tuple[Any, float | None]] = []
+    for gap, group in groupby(zip(line["x"], line["y"], strict=True), lambda it: it[1] is None):
+        if not gap:
+            points = list(group)
+            outline += [(points[0][0], 0), *points, (points[-1][0], 0), (points[-1][0], None)]
+    red, green, blue = bytes.fromhex(line["line"]["color"][1:])
+    return {
+        "type": "scatter",
+        "mode": "none",
+        "x": [x for x, _ in outline],
+        "y": [y for _, y in outline],
+        "fill": "toself",
+        "fillcolor": f"rgba({red},{green},{blue},0.18)",
+        "hoverinfo": "skip",
+        "showlegend": False,
+        "legendgroup": line["legendgroup"],
+    }

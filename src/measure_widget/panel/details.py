@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 
+from measure_widget.model.numbers import counted
 from measure_widget.model.run import Run, Verification
 from measure_widget.panel.tables import table_view
 from measure_widget.panel.views import Block, Caveat, Caveats, Code, Items, Section, Text
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def caveats(run: Run) -> Caveats:
@@ -37,7 +34,9 @@ def footer(run: Run) -> Iterator[Text]:
         yield Text(text=f"Source: {run.source}", tone="muted")
     if run.sample and run.sample.n is not None:
         yield Text(text=f"n = {run.sample.n:,}", tone="muted")
-    yield Text(text=f"defined metric: {run.metric}" if run.metric else "ad hoc", tone="muted")
+    yield Text(
+        text=f"defined metric: {run.metric}" if run.metric else "ad hoc metric", tone="muted"
+    )
 
 
 def verification(run: Run) -> Text | None:

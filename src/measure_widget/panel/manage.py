@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.metric import Metric
+from measure_widget.model.numbers import counted
 from measure_widget.model.run import Run
 from measure_widget.panel.commands import Command, Handler
-from measure_widget.panel.details import counted
 from measure_widget.panel.views import Action, Choice, Dialog, Input, Outcome, Text
 from measure_widget.project import Selection
 from measure_widget.workspace.metrics import FILE, define_metric

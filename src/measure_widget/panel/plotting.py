@@ -1,8 +1,9 @@
 """What all figures share: colours, axes, and text that Plotly must not interpret."""
 
+import html
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -43,7 +44,8 @@ def hover_text(text: str) -> str:
 
 
 def axis_title(text: str | None) -> Props:
-    return {"title": {"text": literal(shortened(text, 40)), "standoff": 6}} if text else {}
+    title = {"text": literal(shortened(text or "", 36)), "standoff": 6, "font": {"size": 11}}
+    return {"title": title} if text else {}
 
 
 def number_axis(values: Iterable[float | None], unit: str | None = None) -> Props:
@@ -54,20 +56,29 @@ def number_axis(values: Iterable[float | None], unit: str | None = None) -> Prop
     return {"type": "linear", "exponentformat": notation, "nticks": 6, **suffix}
 
 
+def room_for_labels(values: Sequence[float], share: float) -> Props:
+    """A range from zero, with room for the numbers at the ends of bars."""
+    low, high = min([0, *values]), max([0, *values])
+    room = high * share - low * share
+    return {"range": [low - room * (low < 0), high + room * (high > 0)]} if room else {}
+
+
 def figure(label: str, data: list[Props], x: Props, y: Props, height: int, **more: Any) -> Figure:
     """`height` is that of the plot: a legend for several traces gets room above it."""
+    gap = {"ticklabelstandoff": 4}
     layout = {
-        "xaxis": {"automargin": True, "fixedrange": True, "showgrid": False, **x},
-        "yaxis": {"automargin": True, "fixedrange": True, "ticklabelstandoff": 4, **y},
+        "xaxis": {"automargin": True, "fixedrange": True, "showgrid": False, **gap, **x},
+        "yaxis": {"automargin": True, "fixedrange": True, **gap, **y},
         "margin": {"l": 4, "r": 10, "t": 8, "b": 4},
         "hovermode": "closest",
         "hoverlabel": {"namelength": -1, "align": "left"},
         "showlegend": False,
     }
-    if len(data) > 1:
-        widest = max(len(re.sub(r"&#\d+;", "x", trace["name"])) for trace in data)
+    names = [html.unescape(trace["name"]) for trace in data if "name" in trace]
+    if len(names) > 1:
+        widest = max(map(text_width, names))
         per_row = max(1, 280 // (45 + 6 * widest))
-        height += 19 * min(6, -(-len(data) // per_row))
+        height += 19 * min(6, -(-len(names) // per_row))
         legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
         layout |= {"showlegend": True, "legend": legend | {"traceorder": "normal"}}
     return Figure(label=label, data=data, layout=layout | more, height=height)

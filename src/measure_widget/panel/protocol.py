@@ -52,7 +52,7 @@ class ActRequest(View):
     type: Literal["act"] = "act"
     name: str
     id: str | None = None
-    args: dict[str, str] = {}
+    args: dict[str, str] = Field(default_factory=dict)
     query: Query = Field(default_factory=Query)
 
 
@@ -79,8 +79,8 @@ class Changes(View):
     revision: int
     query: Query
     header: Header
-    cards: list[CardView] = []
-    removed: list[str] = []
+    cards: list[CardView] = Field(default_factory=list)
+    removed: list[str] = Field(default_factory=list)
     reload: bool = False
     more: bool = False
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from measure_widget.analysis.baseline import against_base
+from measure_widget.analysis.delta import direction
 from measure_widget.analysis.line import Line
-from measure_widget.analysis.units import conversion
+from measure_widget.analysis.units import conversion, measure_of
 from measure_widget.model.card import Card
 from measure_widget.model.findings import Delta, Shift
 from measure_widget.model.numbers import format_number, format_quantity, format_signed
 from measure_widget.model.run import Run
+from measure_widget.model.times import now
 from measure_widget.panel.charts import plotly_time
 from measure_widget.panel.plotting import (
     COLOURS,
@@ -24,75 +27,67 @@ from measure_widget.panel.views import Figure, Headline, Text, Tone
 
 NO_BRANCH = "no branch"
 DIGITS = 6
-_VERDICTS: dict[str, tuple[str, Tone]] = {
-    "better": ("better than the previous run", "good"),
-    "worse": ("worse than the previous run", "bad"),
-    "within_noise": ("within the usual range", "muted"),
-    "unknown": ("since the previous run", "muted"),
-}
+_TONES: dict[str, Tone] = {"better": "good", "worse": "bad"}
 
 
 def change_text(absolute: float, percent: float | None, unit: str | None) -> str:
     """A change in a percentage is in points, since a percentage of one is easily misread."""
     if unit == "%":
-        return f"{format_signed(absolute)} pp"
+        return f"{format_signed(absolute, 2 if abs(absolute) < 1 else 3)} pp"
     if percent is None:
         return f"{format_signed(absolute)} {unit or ''}".strip()
-    return f"{format_signed(percent, 2)}%"
+    return f"{format_signed(percent, 2 if abs(percent) < 10 else 3)}%"
 
 
 def headline(run: Run, value: float, delta: Delta | None) -> Headline:
-    note = None
-    if delta and delta.verdict == "unchanged":
-        note = Text(text="unchanged since the previous run", tone="muted")
-    elif delta:
-        words, tone = _VERDICTS[delta.verdict]
-        if delta.usual_range:
-            low, high = (format_number(end, 3) for end in delta.usual_range)
-            inside = delta.verdict == "within_noise"
-            words += f"{'' if inside else ' · usual range'} ({low} to {high})"
-        change = change_text(delta.absolute, delta.percent, run.unit)
-        note = Text(text=f"{change} · {words}", tone=tone)
+    note = delta_text(delta, run.unit) if delta else None
     return Headline(value=format_number(value, DIGITS), unit=run.unit, note=note)
 
 
-def movements(card: Card, lines: list[Line], default_branch: str | None) -> Iterator[Text]:
-    """The shown branch's latest shift, and how it stands against the default branch."""
-    run = card.latest
-    if shifts := current_shifts(card, lines):
-        yield shift_text(shifts[-1], run)
+def delta_text(delta: Delta, unit: str | None, base: str | None = None) -> Text:
+    """Against the previous run or, if one is named, a base branch."""
+    change = change_text(delta.absolute, delta.percent, unit) + (f" against {base}" if base else "")
+    where = {"within_noise": "within", "unknown": "outside"}.get(delta.verdict)
+    if delta.verdict == "unchanged":
+        text = f"the same as {base or 'the previous run'}"
+    elif delta.usual_range:
+        low, high = (format_number(end) for end in delta.usual_range)
+        usual = f"{'its' if base else 'the'} usual range ({low} to {high})"
+        text = f"{change} · {where or f'{delta.verdict} than'} {usual}"
+    elif base:
+        text = change if where else f"{change} · {delta.verdict}"
+    else:
+        text = f"{change} {'since' if where else f'· {delta.verdict} than'} the previous run"
+    return Text(text=text, tone=_TONES.get(delta.verdict, "muted"))
 
 
-def current_shifts(card: Card, lines: list[Line]) -> list[Shift]:
-    """Those of the shown branch since its query or unit last changed."""
-    branch = card.latest.branch
-    points = next((line.points for line in lines if line.branch == branch), [])
-    start = max((point.time for point in points if point.after_break), default=float("-inf"))
-    return [
-        shift
-        for shift in card.shifts
-        if shift.branch == branch and shift.measured_at.timestamp() > start
-    ]
+def movements(run: Run, lines: list[Line], base: Run | None) -> Iterator[Text]:
+    """The shown branch's latest shift, and how it stands against `base`, the default branch."""
+    by_branch = {line.branch: line for line in lines}
+    if (own := by_branch.get(run.branch)) and own.current_shift:
+        yield shift_text(own.current_shift, run)
+    base_line = by_branch.get(base.branch) if base else None
+    if base and base_line and (delta := against_base(run, base, base_line)):
+        against = delta_text(delta, run.unit, base.branch or NO_BRANCH)
+        yield against.model_copy(update={"label": f"{run.branch or NO_BRANCH}:"})
 
 
 def shift_text(shift: Shift, run: Run) -> Text:
     rise = shift.after - shift.before
-    percent = rise / abs(shift.before) * 100 if shift.before else None
-    size = change_text(rise, percent, run.unit).lstrip("+-−")
+    size = change_text(rise, shift.percent, shift.unit).lstrip("+-")
     tone = tone_of(rise, run.higher_is_better)
-    verdict = {"good": " (better)", "bad": " (worse)"}.get(tone, "")
-    commit = f", from {shift.commit[:7]}" if shift.commit else ""
+    word = {"good": "better", "bad": "worse"}.get(tone, "higher" if rise > 0 else "lower")
+    if run.higher_is_better is False and (measure_of(shift.unit or "") or [None])[0] == "time":
+        word = "slower" if rise > 0 else "faster"
     day = f"{shift.measured_at.day} {shift.measured_at:%b}"
-    if shift.measured_at.year != run.measured_at.year:
+    if (now() - shift.measured_at).days > 300:
         day += f" {shift.measured_at.year}"
-    moved = f"▲ {size} higher" if rise > 0 else f"▼ {size} lower"
-    return Text(text=f"{moved}{verdict} since {day}{commit}", tone=tone)
+    commit = f" ({shift.commit[:7]})" if shift.commit else ""
+    return Text(text=f"{'▲' if rise > 0 else '▼'} {size} {word} since {day}{commit}", tone=tone)
 
 
 def tone_of(change: float, higher_is_better: bool | None) -> Tone:
-    if higher_is_better is None or not change:
-        return "plain"
-    return "good" if (change > 0) == higher_is_better else "bad"
+    return _TONES.get(direction(change, higher_is_better), "plain")
 
 
 def trend_figure(card: Card, lines: list[Line], default_branch: str | None) -> Figure | None:
@@ -110,7 +105,8 @@ def trend_figure(card: Card, lines: list[Line], default_branch: str | None) -> F
     first = min(trace["x"][0] for trace in traces)
     marks = [
         _mark(shift.measured_at, tone_of(shift.after - shift.before, run.higher_is_better))
-        for shift in current_shifts(card, lines)
+        for shift in card.shifts
+        if shift.branch == run.branch
     ]
     label = f"Trend of {card.title}, by branch, in UTC"
     return figure(

@@ -38,7 +38,7 @@ def card_bundle(card: Card) -> Any:
     project = getattr(card, "_project", None)
     if project is None:  # A copy, which IPython shows by its repr.
         return {}
-    if not hasattr(get_ipython(), "kernel"):  # type: ignore[no-untyped-call]
+    if not hasattr(get_ipython(), "kernel"):
         return {"text/plain": _plain(standalone_view(card))}
     from measure_widget.hosts.notebook.widget import Panel
 

@@ -1,0 +1,174 @@
+"""Buttons that ask an agent for something. Each dialog here comes from the gate in `agents`."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from measure_widget.agents.reruns import NeedsApproval, NeedsChoice, NoLink, Reruns
+from measure_widget.model.card import Card
+from measure_widget.model.errors import MeasureError
+from measure_widget.model.numbers import counted
+from measure_widget.panel.agent_status import link_text
+from measure_widget.panel.commands import Command, Handler
+from measure_widget.panel.views import (
+    Action,
+    Block,
+    Choice,
+    Code,
+    Dialog,
+    Input,
+    Items,
+    Outcome,
+    Text,
+)
+from measure_widget.workspace.trust import query_hash
+
+_SKIPPED_SHOWN = 50
+
+
+def card_actions(card: Card) -> Iterator[Action]:
+    """For a card that can be re-run."""
+    if card.latest.scalar is not None:
+        yield Action(label="Break down…", name="ask_breakdown", id=card.id)
+    yield Action(label="Schedule…", name="ask_schedule", id=card.id)
+    yield Action(label="Copy the re-run prompt", name="prompt", id=card.id)
+
+
+def rerun(command: Command) -> Outcome:
+    args = command.request.args
+    try:
+        Reruns(command.project).send(
+            command.card(), args.get("link"), args.get("approve"), args.get("by")
+        )
+    except NeedsApproval as need:
+        return _approval(command, need, "Approve and send")
+    except NeedsChoice as need:
+        choices = [
+            Choice(
+                value=link.id,
+                label=f"{link_text(link)} · last active {link.active_at:%H:%M} UTC"
+                + " · busy" * bool(link.busy),
+            )
+            for link in need.links
+        ]
+        dialog = Dialog(
+            title="Which agent?",
+            blocks=[Text(text=str(need))],
+            inputs=[Input(name="link", label="Send to", choices=choices)],
+            actions=[_again(command, "Send")],
+        )
+        return Outcome(dialog=dialog)
+    except NoLink as error:
+        copy = Action(label="Copy prompt", name="prompt", id=command.id, args=args)
+        blocks: list[Block] = [Text(text=str(error))]
+        return Outcome(dialog=Dialog(title="No agent to send to", blocks=blocks, actions=[copy]))
+    return Outcome()
+
+
+def prompt(command: Command) -> Outcome:
+    args = command.request.args
+    try:
+        text = Reruns(command.project).prompt(command.card(), args.get("approve"), args.get("by"))
+    except NeedsApproval as need:
+        return _approval(command, need, "Approve and copy")
+    return Outcome(clipboard=text, notice="Prompt copied. Paste it into your agent.")
+
+
+def _again(command: Command, label: str, **args: str) -> Action:
+    request = command.request
+    return Action(label=label, name=request.name, id=command.id, args=request.args | args)
+
+
+def _approval(command: Command, need: NeedsApproval, label: str) -> Outcome:
+    dialog = Dialog(
+        title="Send this query to your agent?",
+        blocks=[Text(text=f"{need} Read it first: the agent will run it."), _shown(need.query)],
+        actions=[_again(command, label, approve=need.hash)],
+    )
+    return Outcome(dialog=dialog)
+
+
+def _shown(query: str) -> Code:
+    """Invisible and direction-changing characters are spelled out, so that they hide nothing."""
+    text = query.replace("\r\n", "\n")
+    visible = (c if c.isprintable() or c in "\n\t" else f"‹U+{ord(c):04X}›" for c in text)
+    return Code(label="Query", text="".join(visible))
+
+
+def cancel(command: Command) -> Outcome:
+    Reruns(command.project).cancel(command.id)
+    return Outcome()
+
+
+def rerun_stale(command: Command) -> Outcome:
+    outcomes = Reruns(command.project).send_stale()
+    skipped = [Text(label=f"{it.title}:", text=it.skipped) for it in outcomes if it.skipped]
+    sent = f"Asked for {counted(len(outcomes) - len(skipped), 're-run')}."
+    if not skipped:
+        return Outcome(notice=sent if outcomes else "Nothing is stale.")
+    label = f"Skipped {len(skipped):,}; each card's own button asks what it needs to"
+    if len(skipped) > _SKIPPED_SHOWN:
+        label += f". The first {_SKIPPED_SHOWN}"
+    blocks: list[Block] = [Text(text=sent), Items(label=label, items=skipped[:_SKIPPED_SHOWN])]
+    return Outcome(dialog=Dialog(title="Re-run all stale", blocks=blocks))
+
+
+def ask_breakdown(command: Command) -> Outcome:
+    card, dimensions = command.card(), []
+    with suppress(MeasureError):  # A faulty metrics file only costs the suggestions.
+        metric = command.project.metrics().get(card.latest.metric or "")
+        dimensions = metric.dimensions if metric else []
+    examples = ", ".join(dimensions or ["region", "device"])
+    can_send = any(link.can_send for link in Reruns(command.project).links())
+    label, name = ("Ask the agent", "rerun") if can_send else ("Copy prompt", "prompt")
+    dialog = Dialog(
+        title=f"What is under “{card.title}”?",
+        blocks=[Text(text="The agent files the segments, and they appear on this card.")],
+        inputs=[Input(name="by", label=f"Break it down by (such as {examples})")],
+        actions=[Action(label=label, name=name, id=card.id)],
+    )
+    return Outcome(dialog=dialog)
+
+
+def ask_schedule(command: Command) -> Outcome:
+    card = command.card()
+    query = card.latest.query or ""
+    current = Reruns(command.project).ledger.read().schedules.get(card.id)
+    every = current.every if current else card.latest.stale_after or "24h"
+    text = (
+        "A linked agent that is idle will be asked to run this query, which spends its tokens. "
+        "The schedule pauses if the query changes."
+    )
+    start = Action(
+        label="Save" if current else "Turn on",
+        name="schedule",
+        id=card.id,
+        args={"approve": query_hash(query)},
+    )
+    stop = Action(label="Turn off", name="unschedule", id=card.id, danger=True)
+    dialog = Dialog(
+        title=f"Re-run “{card.title}” on a schedule",
+        blocks=[Text(text=text), _shown(query)],
+        inputs=[Input(name="every", label="Every (such as 6h or 7d)", value=every)],
+        actions=[start, stop] if current else [start],
+    )
+    return Outcome(dialog=dialog)
+
+
+def schedule(command: Command) -> Outcome:
+    approve = command.request.args.get("approve")
+    Reruns(command.project).schedule(command.card(), command.arg("every"), approve)
+    return Outcome(notice="The schedule is on.")
+
+
+def unschedule(command: Command) -> Outcome:
+    Reruns(command.project).unschedule(command.id)
+    return Outcome(notice="The schedule is off.")
+
+
+HANDLERS: dict[str, Handler] = {
+    handler.__name__: handler
+    for handler in (
+        *(rerun, prompt, cancel, rerun_stale, ask_breakdown),
+        *(ask_schedule, schedule, unschedule),
+    )
+}
