@@ -18,11 +18,12 @@ import tomlkit
 
 from rig.model import Model
 from rig.protocols import Messages, Responses
-from support import isolated_env
+from support import BIN, isolated_env
 
 RIG = Path(__file__).parent
 UNSHARE = ["unshare", "--map-root-user", "--net"]
 ROWS, COLUMNS = 50, 160
+WAREHOUSE = {"command": sys.executable, "args": ["-P", str(RIG / "warehouse.py")]}
 
 
 @functools.cache
@@ -56,8 +57,14 @@ class Agent:
             self.port = probe.getsockname()[1]
         self.env = isolated_env(home) | {"TMPDIR": str(self.scratch), "TERM": "xterm-256color"}
         self.env.pop("CI", None)
-        self.env["PATH"] = f"{RIG / 'node_modules/.bin'}{os.pathsep}{self.env['PATH']}"
+        # Users start their agents outside our virtual environment. Codex's launcher needs Node.
+        (self.scratch / "bin").mkdir()
+        (self.scratch / "bin/node").symlink_to(shutil.which("node", path=self.env["PATH"]))
+        others = [path for path in self.env["PATH"].split(os.pathsep) if path != str(BIN)]
+        ours = [str(RIG / "node_modules/.bin"), str(self.scratch / "bin")]
+        self.env["PATH"] = os.pathsep.join(ours + others)
         self.process = None
+        self.servers = {}  # MCP servers besides ours.
 
     def __enter__(self):
         return self
@@ -73,7 +80,9 @@ class Agent:
         self.configure()
         wrapper, network = (UNSHARE, "private") if has_namespaces() else ([], "shared")
         inside = [sys.executable, RIG / "inside.py", network, self.scratch / "model", self.port]
-        program, *rest = map(str, [*wrapper, *inside, *self.command, *args])
+        program, *rest = map(
+            str, [*wrapper, *inside, RIG / "node_modules/.bin" / self.name, *self.options, *args]
+        )
         self.terminal = pyte.Screen(COLUMNS, ROWS)
         self.process = pexpect.spawn(
             program, rest, cwd=self.folder, env=self.env, dimensions=(ROWS, COLUMNS)
@@ -138,7 +147,7 @@ class Agent:
 class ClaudeCode(Agent):
     name = "claude"
     client = "claude-code"
-    command = ("claude", "--permission-mode", "manual")
+    options = ("--permission-mode", "manual")
     ready = "❯"
 
     def __init__(self, home, folder):
@@ -156,7 +165,8 @@ class ClaudeCode(Agent):
     def configure(self):
         trusted = {str(self.folder): {"hasTrustDialogAccepted": True}}
         merge_json(
-            self.home / ".claude.json", {"hasCompletedOnboarding": True, "projects": trusted}
+            self.home / ".claude.json",
+            {"hasCompletedOnboarding": True, "projects": trusted, "mcpServers": self.servers},
         )
         allowed = ["Bash", "Read", "Agent", "mcp__measure", "mcp__warehouse"]
         merge_json(
@@ -168,11 +178,11 @@ class ClaudeCode(Agent):
 class Codex(Agent):
     name = "codex"
     client = "codex-mcp-client"
+    options = ()
     ready = "›"
 
     def __init__(self, home, folder, code_mode=False):
         super().__init__(home, folder, Responses(code_mode))
-        self.command = ("codex",)
         self.model_name = "gpt-6.1-sol" if code_mode else "scripted"
         self.env["SCRIPTED_KEY"] = "dummy"
 
@@ -194,6 +204,10 @@ class Codex(Agent):
             "sandbox_mode": "danger-full-access",  # Its sandbox cannot nest in every container.
             "check_for_update_on_startup": False,
             "analytics": {"enabled": False},
+            "mcp_servers": {
+                name: server | {"default_tools_approval_mode": "approve"}
+                for name, server in self.servers.items()
+            },
             "feedback": {"enabled": False},
             "projects": {str(self.folder): {"trust_level": "trusted"}},
         }
