@@ -12,7 +12,7 @@ demo: .venv/product
 	$(BIN)/measure-widget demo $(ARGS)
 
 test: setup lint
-	$(PYTEST)
+	FROM_WHEEL=1 $(PYTEST)
 
 quick: setup
 	$(PYTEST) -m "not slow"

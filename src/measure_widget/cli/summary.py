@@ -23,7 +23,3 @@ def change(delta: Delta | None) -> str:
 
 def local_time(moment: datetime) -> str:
     return f"{moment.astimezone() if 1970 < moment.year < 9999 else moment:%Y-%m-%d %H:%M}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -76,9 +76,15 @@ def _grade(score: Any) -> Any:
     return number
 
 
+def _few(scores: Any) -> Any:
+    """pydantic would apply a `max_length` only after validating every entry."""
+    if isinstance(scores, dict) and len(scores) > limits.DIMENSIONS:
+        raise ValueError(f"is over the limit of {limits.DIMENSIONS} dimensions. Group them")
+    return scores
+
+
 Scores = Annotated[
-    dict[Text, Annotated[int | float | str, BeforeValidator(_grade)]],
-    Field(max_length=limits.DIMENSIONS),
+    dict[Text, Annotated[int | float | str, BeforeValidator(_grade)]], BeforeValidator(_few)
 ]
 
 

@@ -36,5 +36,9 @@ def format_quantity(number: float, unit: str | None, digits: int = 4) -> str:
     return f"{format_number(number, digits)}{gap}{unit or ''}"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def _trimmed(text: str) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text

@@ -4,6 +4,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 _SHOWN = 5
+_LISTED = 60_000
 _WAY_OUT = {
     "series": "Keep the largest and sum the rest, or split them over several measurements",
     "points": "Aggregate to a coarser step",
@@ -16,6 +17,8 @@ _WAY_OUT = {
 
 
 def explain(error: ValidationError) -> str:
+    if error.error_count() > _LISTED:
+        return f"It has {error.error_count():,} faults, such as unknown keys. Check its shape."
     problems = error.errors(include_url=False, include_input=False)
     lines = [_sentence(problem) for problem in problems[:_SHOWN]]
     if len(problems) > _SHOWN:

@@ -1,7 +1,7 @@
 import click
 
 from measure_widget.cli.output import confirm, say, yes_option
-from measure_widget.cli.summary import counted
+from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
 
 

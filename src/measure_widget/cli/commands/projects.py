@@ -8,8 +8,9 @@ from measure_widget.cli.output import (
     say,
     yes_option,
 )
-from measure_widget.cli.summary import counted, local_time
+from measure_widget.cli.summary import local_time
 from measure_widget.model.errors import MeasureError
+from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
 from measure_widget.project.catalog import Catalog, copy_project
 from measure_widget.store import open_store
