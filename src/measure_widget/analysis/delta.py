@@ -1,15 +1,19 @@
 """How a run compares with the one before it."""
 
-import math
-
+from measure_widget.analysis.arithmetic import difference, percent_change
 from measure_widget.analysis.units import conversion
+from measure_widget.analysis.usual import Range, beyond
 from measure_widget.model.content import Content
 from measure_widget.model.findings import Delta, Verdict
 
 
 def same_query(one: str | None, other: str | None) -> bool:
-    """Line endings and space around the whole query do not count."""
-    return one == other or (one or "").strip().splitlines() == (other or "").strip().splitlines()
+    """Line endings, and space at the ends of lines or around the whole query, do not count."""
+    return one == other or query_lines(one) == query_lines(other)
+
+
+def query_lines(query: str | None) -> list[str]:
+    return [line.rstrip() for line in (query or "").strip().splitlines()]
 
 
 def comparable(previous: Content, run: Content) -> float | None:
@@ -17,22 +21,24 @@ def comparable(previous: Content, run: Content) -> float | None:
     return conversion(previous.unit, run.unit) if same_query(previous.query, run.query) else None
 
 
-def delta(values: list[float], higher_is_better: bool | None) -> Delta | None:
-    """The last of some comparable values against the one before it."""
-    if len(values) < 2:
-        return None
-    before, after = values[-2:]
-    change = 0.0 if math.isclose(before, after, rel_tol=1e-12) else after - before
-    if not math.isfinite(change):
-        return None
-    percent = change / abs(before) * 100 if before else math.inf
-    verdict: Verdict
+def direction(change: float, higher_is_better: bool | None) -> Verdict:
     if change == 0:
-        verdict = "unchanged"
-    elif higher_is_better is None:
-        verdict = "unknown"
-    else:
-        verdict = "better" if (change > 0) == higher_is_better else "worse"
+        return "unchanged"
+    if higher_is_better is None:
+        return "unknown"
+    return "better" if (change > 0) == higher_is_better else "worse"
+
+
+def delta(
+    before: float, after: float, higher_is_better: bool | None, usual: Range | None = None
+) -> Delta | None:
+    change = difference(before, after)
+    if change is None:
+        return None
+    verdict = direction(change, higher_is_better)
+    if usual and change:
+        side = beyond(usual, after)
+        verdict = direction(side, higher_is_better) if side else "within_noise"
     return Delta(
-        absolute=change, percent=percent if math.isfinite(percent) else None, verdict=verdict
+        absolute=change, percent=percent_change(before, after), verdict=verdict, usual_range=usual
     )

@@ -56,4 +56,16 @@ def conversion(old: str | None, new: str | None) -> float | None:
     before, after = measure_of(old), measure_of(new)
     if before and after:
         return before[1] / after[1] if before[0] == after[0] else None
-    return 1.0 if before == after and old.strip().lower() == new.strip().lower() else None
+    return 1.0 if before == after and _spelling(old) == _spelling(new) else None
+
+
+def is_percent(unit: str | None) -> bool:
+    return _spelling(unit or "") == "%"
+
+
+def _spelling(unit: str) -> str:
+    """Case and a plural do not make another unit, but in a symbol such as mW they may."""
+    unit = unit.strip()
+    if unit.lower() in ("percent", "per cent", "percentage", "pct"):
+        return "%"
+    return unit if len(unit) <= 2 else unit.lower().removesuffix("s")
