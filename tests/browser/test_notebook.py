@@ -70,9 +70,14 @@ def test_a_measured_cell_shows_its_card_and_the_saved_notebook_needs_no_kernel(p
     until(lambda: "text/html" in path.read_text())
     assert path.stat().st_size < 10_000
     assert str(site.folder) not in path.read_text()
+    page.reload()
+    expect(page.locator(".mw-panel article")).to_have_count(2)
+    expect(page.locator("article")).to_have_count(2)
+
     site.lab.stop_kernels()
     page.reload()
     saved = page.locator(".jp-OutputArea-output").last
+    expect(saved).to_be_visible()
     expect(saved).to_contain_text("Cost fell from $12 to $8")
     expect(saved).to_contain_text("List prices.")
 

@@ -44,7 +44,7 @@ def test_filed_text_stays_literal(site, show):
         )
     shown = card(show(), "constructor")
     chart = shown.locator(".mw-chart").first
-    expect(chart.locator(".ytick")).to_have_text(labels)
+    expect(chart.locator(".ytick")).to_have_text(labels[::-1])  # Listed bottom to top.
     expect(chart.locator(".bars .point")).to_have_count(2 * len(labels))
     expect(chart.locator(".legendtext")).to_have_text(["$5-$9 plan", "<i>%{y}&amp;"])
     expect(chart.locator(".xtitle")).to_have_text("<br>$a$")

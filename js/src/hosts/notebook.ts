@@ -13,6 +13,11 @@ interface Traits {
 
 type Message = { changes: Changes | null } | { ticket: string; reply: Reply };
 
+const KERNEL_HINT =
+  "Waiting for the kernel. If a cell is running, this goes on when it ends. " +
+  "If the kernel has stopped, run this cell again.";
+const SERVER_HINT = "Still waiting for the server. If this goes on, reload the page.";
+
 const unique = () => crypto.getRandomValues(new Uint32Array(2)).join();
 
 async function plotlyBytes(model: AnyModel<Traits>): Promise<BlobPart> {
@@ -51,9 +56,7 @@ function render({ model, el }: RenderProps<Traits>) {
         listener = undefined;
       };
     },
-    slowHint:
-      "Waiting for the kernel. If a cell is running, this goes on when it ends. " +
-      "If the kernel has stopped, run this cell again.",
+    slowHint: document.body.dataset.voila === undefined ? KERNEL_HINT : SERVER_HINT,
   });
   return () => {
     model.off("msg:custom", receive);

@@ -1,6 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
 import { Phrase } from "./Blocks";
-import { useServices } from "./context";
 import { Menu, useActionItems } from "./Menu";
 import type { Header, Query } from "./protocol";
 
@@ -13,7 +12,6 @@ interface Props {
 }
 
 export function Toolbar({ header, query, load }: Props) {
-  const { heading } = useServices().host;
   const [search, setSearch] = useState(query.search);
   useEffect(() => setSearch(query.search), [query.search]);
   useEffect(() => {
@@ -26,11 +24,7 @@ export function Toolbar({ header, query, load }: Props) {
   return (
     <div class="mw-toolbar">
       <div class="mw-heading">
-        {heading ? (
-          <div ref={(slot) => void (slot?.contains(heading) || slot?.append(heading))} />
-        ) : (
-          <h2 dir="auto">{header.project}</h2>
-        )}
+        <h2 dir="auto">{header.project}</h2>
         <span class="mw-muted mw-small">
           {header.count.toLocaleString("en")} measurement{header.count === 1 ? "" : "s"}
         </span>

@@ -30,6 +30,4 @@ export interface Host {
   slowHint?: string;
   /** Items for a card's menu that act on the page around the panel. */
   cardMenu?(id: string): MenuItem[];
-  /** Shown in place of the project's name. */
-  heading?: HTMLElement;
 }

@@ -18,7 +18,7 @@ const copyByHand = (text: string): Dialog => ({
 let dialogs = 0;
 
 /** Sends actions, and draws what comes of them: a notice with its undo, or a dialog. */
-export function useOutcomes(ask: Ask, feed: Feed) {
+export function useOutcomes(ask: Ask, feed: Pick<Feed, "query" | "notify">) {
   const [notice, setNotice] = useState<{ text: string; undo?: Action | null } | null>(null);
   const [open, setOpen] = useState<{ key: number; dialog: Dialog } | null>(null);
 

@@ -92,7 +92,9 @@ class Panel(_Sealed):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         bundle = super()._repr_mimebundle_(**options)
         assert bundle is not None
-        return bundle[0] | page_bundle(self._backend, self._query), bundle[1]
+        data, metadata = bundle
+        # By this mark, js/src/hosts/notebook/saved.ts finds our outputs in a reopened notebook.
+        return data | page_bundle(self._backend, self._query), metadata | {"measure_widget": True}
 
     def _first_page(self) -> dict[str, Any]:
         return self._backend.page(PageRequest(query=self._query)).model_dump(mode="json")
