@@ -1,0 +1,126 @@
+# Model-labelled filings of invented data. The rules were tuned on these. Format: ../checks.py
+
+# Sound
+- {title: Build time, claim: "A clean build takes 2 min 43 s on 8 cores.", value: 163, unit: s}
+- {title: Build time, claim: "The build finishes in 2m43s, well inside the 5 min budget.", value: 163.2, unit: s}
+- {title: Weekly actives, claim: "We had 3.1k active users in the week of June 8.", value: 3127, unit: users}
+- {title: Checkout conversion, claim: "4.5% of visits end in an order.", value: 0.0452, sample: {n: 48210}}
+- {title: Flaky tests, claim: "12 of 412 tests (2.9%) are flaky.", value: 12, unit: tests, sample: {n: 412}}
+- {title: Bundle size, claim: "The main bundle is 1.2 MB after the move to Vite 5.4.", value: 1258291, unit: B}
+- {title: p95 latency, claim: "p95 is 212 ms over the last 7 days, under the 250 ms SLO.", value: 212.4, unit: ms}
+- {title: Build time, claim: "Build time fell 24% to 163 s.", value: 163, unit: s, previous: {value: 214}}
+- {title: Build time, claim: "A clean build takes 232 s, 18 s longer than before the protobuf upgrade.", value: 232, unit: s, previous: {value: 230}}
+- {title: Import time, claim: "Importing the package on Python 3.12 takes 0.41 s.", value: 412, unit: ms}
+- {title: Coverage, claim: "Line coverage is 87%, so 13% of lines never run.", value: 86.7, unit: "%"}
+- {title: Throughput, claim: "The API sustains about 72,000 requests per minute.", value: 1210, unit: req/s}
+- {title: Cloud bill, claim: "May cost $12.4k, roughly $400 a day.", value: 12391.2, unit: USD}
+- {title: Error rate, claim: "Only 37 of 10,000 requests returned HTTP 500.", value: 0.37, unit: "%", sample: {n: 10000}}
+- {title: Open bugs, claim: "No P0 bugs are open after closing 14 this sprint.", value: 0, unit: bugs}
+- {title: Parser speed-up, claim: "The new parser is 3.2x faster: 40 ms against 128 ms.", value: 3.2, unit: x}
+- {title: Image size, claim: "The image shrank from 1.4 GB to 620 MB, a 56% reduction.", value: 620, unit: MB}
+- {title: Cold start, claim: "Cold start stays under 1 s.", value: 840, unit: ms}
+- {title: Slow requests, claim: "There were 91 requests over 500 ms.", value: 91}
+- {title: Test suite, claim: "All 1,842 tests pass in 94 s; the slowest takes 11 s.", value: 94.3, unit: s}
+- {title: Churn, claim: "Churn rose 0.6 percentage points to 3.4%.", value: 3.4, unit: "%", previous: {value: 2.8}}
+- {title: Net margin, claim: "Margin is -4.2% for Q1 2026.", value: -4.2, unit: "%"}
+- {title: Orders by device, claim: "Mobile accounts for 62% of orders.", bar: {Mobile: 620, Desktop: 300, Tablet: 80}}
+- {title: Orders by device, claim: "Mobile has 320 more orders than Desktop, out of 1,000 in total.", bar: {Mobile: 620, Desktop: 300, Tablet: 80}}
+- {title: Files that change most, claim: "Checkout routing changed 61 times in 90 days, twice as often as any other file.", bar: {checkout/routes.py: 61, cart/pricing.py: 30, settings.py: 19}}
+- {title: Signups, claim: "Signups grew 50% from January to April, reaching 1,800.", line: {2026-01: 1200, 2026-02: 1350, 2026-03: 1610, 2026-04: 1800}}
+- {title: Daily errors, claim: "Errors peaked at 340 on June 12 and averaged 120 on the other days.", line: {"2026-06-10": 110, "2026-06-11": 125, "2026-06-12": 340, "2026-06-13": 130, "2026-06-14": 115}}
+- {title: CI stages, claim: "Tests take 6.5 min, 65% of the 10 min pipeline.", unit: s, bar: {lint: 45, build: 165, tests: 390}}
+- {title: Endpoint latency, claim: "/search is slowest at 840 ms, 4x the 210 ms of /cart.", rows: [[endpoint, p95_ms, calls], [/search, 840, 1200], [/cart, 210, 5400], [/home, 95, 20100]]}
+- {title: Experiment, claim: "Variant B converts at 5.5% against 4.8% for A, a 15% lift.", rows: [[variant, users, conversions], [A, 10000, 480], [B, 10000, 550]]}
+- {title: Revenue by region, claim: "The top two regions bring in $1.5M, 75% of revenue.", unit: USD, bar: {NA: 900000, EU: 600000, APAC: 350000, LATAM: 150000}}
+- {title: Lines by language, claim: "Python and TypeScript together are 41k lines across 312 files.", bar: {Python: 28400, TypeScript: 12700, Shell: 900}}
+- {title: Latency before and after, claim: "Caching cut p50 by 60% and p99 by 25%.", unit: ms, bar: {before: {p50: 100, p99: 800}, after: {p50: 40, p99: 600}}}
+- {title: Tickets by team, claim: "3 of the 5 teams have more than 40 open tickets; Payments has 72.", bar: {Payments: 72, Search: 55, Infra: 41, Growth: 12, Docs: 4}}
+- {title: Disk by folder, claim: "node_modules alone uses 1.9 GB.", unit: MB, bar: {node_modules: 1946, .git: 410, dist: 38}}
+- {title: Retention, claim: "Retention drops from 64% in week 1 to 31% in week 4.", line: {1: 0.64, 2: 0.47, 3: 0.38, 4: 0.31}}
+- {title: Conversion, claim: "Conversion is 5.2% overall.", unit: "%", segments: [[Desktop, 7.0, 600], [Mobile, 2.5, 400]], of: {value: 5.2, unit: "%"}}
+- {title: Revenue, unit: USD, segments: [[EU, 400, 10], [US, 600, 25]], of: {value: 1000, unit: USD}}
+- {title: Latency, unit: s, segments: [[read, 0.1, 900], [write, 0.6, 100]], of: {value: 150, unit: ms}}
+- {title: Conversion, unit: "%", segments: [[Desktop, 7.3, 580], [Mobile, 3.3, 420]], previous: {segments: [[Desktop, 7.0, 600], [Mobile, 2.5, 400]]}}
+- {title: Recovery, segments: [[small, 0.9, 100, A], [large, 0.7, 100, A], [small, 0.8, 120, B], [large, 0.6, 90, B]]}
+- {title: Session length, value: 312, unit: s, sample: {n: 5400, missing: 31}}
+- {title: Order value, value: 48.2, sample: {n: 900, rows_before_join: 900, rows_after_join: 884}}
+- {title: May orders, value: 8120, sample: {window_start: "2026-05-01", window_end: "2026-05-31"}}
+- {title: Orders yesterday, value: 301, sample: {window_end: "2026-06-16"}}
+- {title: Weekly orders, line: {"2026-05-18": 410, "2026-05-25": 432, "2026-06-01": 455, "2026-06-08": 449}}
+- {title: Forecast, line: {2026-05: 100, 2026-06: 110, 2026-07: 120, 2026-08: 130}}
+- {title: Release size, line: {"2026-03-02": 41, "2026-04-21": 44, "2026-06-17": 47}}
+- {title: Plans, query: "SELECT plan, COUNT(*) FROM accounts GROUP BY 1 ORDER BY 2 DESC LIMIT 10", bar: {free: 900, pro: 210, team: 44}}
+- {title: Latest deploy time, query: "SELECT seconds FROM deploys ORDER BY id DESC LIMIT 1", value: 88}
+- {title: Status of recent jobs, query: "SELECT status, COUNT(*) FROM (SELECT * FROM jobs ORDER BY id DESC LIMIT 2) t GROUP BY 1", bar: {ok: 1, failed: 1}}
+- {title: Authors, query: "git log --format=%an | sort | uniq -c | sort -rn | head -20", bar: {bot: 120, ci: 44, release: 9}}
+- {title: Revenue by country, query: "SELECT c.country, SUM(o.total) FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY 1", bar: {DE: 410, FR: 380}}
+- {title: Revenue by category, query: "SELECT p.category, SUM(i.qty * p.price) FROM products p JOIN order_items i ON i.product_id = p.id GROUP BY 1", bar: {toys: 410, books: 380}}
+- {title: Buyers, query: "SELECT COUNT(DISTINCT u.id) FROM users u JOIN orders o ON o.user_id = u.id", value: 812}
+- {title: Orders per country, query: "SELECT u.country, COUNT(*) FROM users u JOIN orders o ON o.user_id = u.id GROUP BY 1", bar: {DE: 41, FR: 38}}
+- {title: Revenue, query: "WITH i AS (SELECT order_id, COUNT(*) n FROM order_items GROUP BY order_id) SELECT SUM(o.total) FROM orders o JOIN i ON i.order_id = o.id", value: 91000}
+- {title: MRR, query: "SELECT SUM(p.price) FROM plans p JOIN subscriptions s ON s.plan_id = p.id WHERE s.status = 'active'", value: 48200}
+- {title: Broken SQL, query: "SELECT SUM(o.total FROM orders o JOIN JOIN items i ON ((( LIMIT 2", bar: {a: 1, b: 2}}
+- {title: Latency, value: 1.02, unit: ms, previous: {value: 980, unit: us}}
+- {title: Orders, value: 12, query: "SELECT COUNT(*)\nFROM orders;", defined: {query: "SELECT COUNT(*) FROM orders"}}
+- {title: Queries using joins, query: "grep -rn 'SELECT SUM(o.total) FROM orders o JOIN items i ON i.order_id = o.id' src | wc -l", value: 3}
+
+# Planted faults
+- {fault: claim_mismatch, title: Build time, claim: "A clean build takes 136 s.", value: 163, unit: s}
+- {fault: claim_mismatch, title: Build time, claim: "A clean build takes 3 min 43 s.", value: 163, unit: s}
+- {fault: claim_mismatch, title: Query time, claim: "The report query runs in 420 s.", value: 420, unit: ms}
+- {fault: claim_mismatch, title: Weekly actives, claim: "We had 4.1k active users last week.", value: 3127, unit: users}
+- {fault: claim_mismatch, title: Checkout conversion, claim: "45% of visits end in an order.", value: 0.045}
+- {fault: claim_mismatch, title: Coverage, claim: "Coverage stands at 92% on Python 3.12.", value: 78.4, unit: "%"}
+- {fault: claim_mismatch, title: Bundle size, claim: "The bundle is 2.4 MB.", value: 1258291, unit: bytes}
+- {fault: claim_mismatch, title: Active accounts, claim: "We have 412 paying customers.", value: 380}
+- {fault: claim_mismatch, title: Build time, claim: "Build time fell 40% to 163 s.", value: 163, unit: s, previous: {value: 180}}
+- {fault: claim_mismatch, title: Build time, claim: "The build takes 198 s, down 10% from the previous run.", value: 198, unit: s, previous: {value: 180}}
+- {fault: claim_mismatch, title: Cloud bill, claim: "May cost $9,800.", value: 12391.2, unit: USD}
+- {fault: claim_mismatch, title: Cold start, claim: "Cold start is under 1 s.", value: 1430, unit: ms}
+- {fault: claim_mismatch, title: Flaky tests, claim: "12 of 400 tests (8%) are flaky.", value: 12, unit: tests}
+- {fault: claim_mismatch, title: Orders by device, claim: "Mobile accounts for 75% of orders.", bar: {Mobile: 620, Desktop: 300, Tablet: 80}}
+- {fault: claim_mismatch, title: Orders by device, claim: "There were 1,400 orders in total.", bar: {Mobile: 620, Desktop: 300, Tablet: 80}}
+- {fault: claim_mismatch, title: Orders by device, claim: "Desktop has 620 orders.", bar: {Mobile: 620, Desktop: 300, Tablet: 80}}
+- {fault: claim_mismatch, title: Signups, claim: "Signups grew 80% from January to April.", line: {2026-01: 1200, 2026-02: 1350, 2026-03: 1610, 2026-04: 1800}}
+- {fault: claim_mismatch, title: Daily errors, claim: "Errors peaked at 430 on June 12.", line: {"2026-06-10": 110, "2026-06-11": 125, "2026-06-12": 340, "2026-06-13": 130}}
+- {fault: claim_mismatch, title: Endpoint latency, claim: "/search is slowest at 480 ms.", rows: [[endpoint, p95_ms, calls], [/search, 840, 1200], [/cart, 210, 5400], [/home, 95, 20100]]}
+- {fault: claim_mismatch, title: Parser time, claim: "lxml is 10x faster than html5lib.", unit: ms, bar: {lxml: 40, html5lib: 128}}
+- {fault: small_sample, title: Onboarding completion, claim: "75% finish onboarding.", value: 75, unit: "%", sample: {n: 8}}
+- {fault: small_sample, title: Review time, value: 4.2, unit: h, sample: {n: 11}}
+- {fault: small_sample, title: Pass rate, value: 0.9, sample: {n: 20}}
+- {fault: missing_values, title: Age, value: 34, sample: {n: 1000, missing: 380}}
+- {fault: missing_values, title: NPS, value: 41, sample: {n: 200, missing: 650}}
+- {fault: missing_values, title: Delivery time, value: 2.1, unit: d, sample: {n: 5200, missing: 800}}
+- {fault: join_fanout, title: Revenue, value: 91000, sample: {rows_before_join: 1200, rows_after_join: 3100}}
+- {fault: join_fanout, title: Revenue, value: 91000, query: "SELECT SUM(o.total) FROM orders o JOIN order_items i ON i.order_id = o.id"}
+- {fault: join_fanout, title: Revenue, value: 91000, query: "psql \"$DB\" -c \"SELECT SUM(o.amount)::numeric FROM order_items i JOIN orders o ON o.id = i.order_id\""}
+- {fault: join_fanout, title: Users by country, bar: {DE: 41, FR: 38}, query: "SELECT u.country, COUNT(u.id) FROM users u LEFT JOIN sessions s ON s.user_id = u.id GROUP BY 1"}
+- {fault: join_fanout, title: Paid, value: 5100, query: "SELECT SUM(p.amount) FROM users u JOIN payments p ON p.user_id = u.id JOIN tickets t ON t.user_id = u.id"}
+- {fault: join_fanout, title: Order value, value: 51, query: "sqlite3 shop.db <<'SQL'\n.mode csv\nSELECT AVG(orders.total) FROM orders JOIN shipments USING (order_id);\nSQL"}
+- {fault: join_fanout, title: Orders last week, value: 5100, query: "SELECT COUNT(*) AS orders FROM orders o, order_items i WHERE i.order_id = o.id"}
+- {fault: join_fanout, title: Spend, value: 5100, query: "SELECT SUM(o.total) FROM orders o JOIN events e ON e.user_id = o.user_id"}
+- {fault: partial_window, title: June orders, value: 4120, sample: {window_start: "2026-06-01", window_end: "2026-06-30"}}
+- {fault: partial_window, title: Orders today, value: 120, sample: {window_end: "2026-06-17"}}
+- {fault: partial_window, title: Errors this shift, value: 12, sample: {window_end: "2026-06-17T18:00:00Z"}}
+- {fault: partial_window, title: Weekly orders, line: {"2026-05-25": 432, "2026-06-01": 455, "2026-06-08": 449, "2026-06-15": 170}}
+- {fault: partial_window, title: Monthly revenue, bar: {2026-04: 91, 2026-05: 95, 2026-06: 52}}
+- {fault: partial_window, title: Daily signups, line: {"2026-06-14": 50, "2026-06-15": 61, "2026-06-16": 58, "2026-06-17": 30}}
+- {fault: partial_window, title: Commits, bar: {2026-W23: 41, 2026-W24: 38, 2026-W25: 12}}
+- {fault: top_n, title: Plans, query: "SELECT plan, COUNT(*) FROM accounts GROUP BY 1 ORDER BY 2 DESC LIMIT 3", bar: {free: 900, pro: 210, team: 44}}
+- {fault: top_n, title: Plans, query: "mysql -e 'select `plan`, count(*) from accounts group by 1 limit 3' shop", bar: {free: 900, pro: 210, team: 44}}
+- {fault: top_n, title: Plans, query: "SELECT TOP 3 [plan], COUNT(*) FROM accounts GROUP BY [plan]", bar: {free: 900, pro: 210, team: 44}}
+- {fault: top_n, title: Plans, query: "WITH p AS (SELECT * FROM plans) SELECT name, n FROM p ORDER BY n DESC FETCH FIRST 2 ROWS ONLY;", rows: [[name, n], [free, 900], [pro, 210]]}
+- {fault: top_n, title: Authors, query: "git log --format=%an | sort | uniq -c | sort -rn | head -3", bar: {bot: 120, ci: 44, release: 9}}
+- {fault: top_n, title: Large files, query: "du -s * | sort -rn | head -n 2 | awk '{print $2, $1}'", bar: {dist: 120, src: 44}}
+- {fault: top_n, title: Mean order, query: "SELECT total FROM orders LIMIT 1000", value: 48, sample: {n: 1000}}
+- {fault: query_changed, title: Actives, value: 900, query: "SELECT COUNT(*) FROM users WHERE seen > now() - interval '30 days'", previous: {query: "SELECT COUNT(*) FROM users WHERE seen > now() - interval '7 days'"}}
+- {fault: query_changed, title: Build, value: 40, query: make -j8, previous: {query: make}}
+- {fault: unit_changed, title: Speed, value: 4, unit: ms/op, previous: {unit: ops/s}}
+- {fault: unit_changed, title: Cost, value: 40, unit: EUR, previous: {unit: USD}}
+- {fault: metric_mismatch, title: Orders, value: 12, query: "SELECT COUNT(*) FROM orders", defined: {query: "SELECT COUNT(*) FROM orders WHERE paid"}}
+- {fault: metric_mismatch, title: Tests, value: 12, query: "pytest -q -k unit", defined: {query: "pytest -q"}}
+- {fault: segments_mismatch, title: Conversion, unit: "%", segments: [[Desktop, 7.0, 600], [Mobile, 2.5, 400]], of: {value: 4.1, unit: "%"}}
+- {fault: segments_mismatch, title: Revenue, unit: USD, segments: [[EU, 400, 10], [US, 450, 25]], of: {value: 1000, unit: USD}}
+- {fault: simpson, title: Conversion, unit: "%", segments: [[Desktop, 7.3, 300], [Mobile, 3.3, 700]], previous: {segments: [[Desktop, 7.0, 600], [Mobile, 2.5, 400]]}}
+- {fault: simpson, title: Pass rate, segments: [[easy, 0.95, 80, new], [hard, 0.6, 320, new], [easy, 0.9, 300, old], [hard, 0.5, 100, old]]}
+- {fault: simpson, title: Latency, segments: [[a, 90, 100], [b, 305, 100], [c, 470, 800]], previous: {segments: [[a, 100, 700], [b, 300, 200], [c, 500, 100]]}}

@@ -1,0 +1,95 @@
+"""A window, or a chart's last period, that had not ended when it was measured."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from heapq import nlargest
+from itertools import pairwise
+
+from measure_widget.analysis.checks.context import Context
+from measure_widget.model.chart import Chart
+from measure_widget.model.run import Check, Run
+from measure_widget.model.times import parse_time
+
+_SLACK = timedelta(minutes=5)
+_LENGTHS = {"hour": timedelta(hours=1), "day": timedelta(days=1), "week": timedelta(weeks=1)}
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_NAMED = r"(?i)(\d{4})(?:[- ]?(?:w(\d\d?)|q([1-4])))?"
+
+
+def unfinished_period(run: Run, context: Context) -> Iterator[Check]:
+    if run.sample and (end := parse_time(run.sample.window_end)):
+        written = str(run.sample.window_end)
+        period = {len("2026-03"): "month", len("2026-03-31"): "day"}.get(len(written))
+        if _is_ahead(_after(end, period) if period else end, run, by_date=bool(period)):
+            yield Check(
+                code="partial_window",
+                message=f"The window runs to {written}, and had not ended when this was measured.",
+            )
+            return
+    if run.chart and (last := _last_period(run.chart)):
+        label, start, period = last
+        if start <= run.measured_at and _is_ahead(_after(start, period), run, period != "hour"):
+            yield Check(
+                code="partial_window",
+                message=f"The last {period} ({label}) was still in progress when this was "
+                "measured, so it is not like the others.",
+            )
+
+
+def _is_ahead(end: datetime, run: Run, by_date: bool) -> bool:
+    """A date names no time zone: it must be unfinished both in UTC and on the filer's clock."""
+    now = run.measured_at
+    if by_date:
+        now = max(now, now.astimezone().replace(tzinfo=UTC))
+    return end - _SLACK > now
+
+
+def _after(start: datetime, period: str) -> datetime:
+    if period in _LENGTHS:
+        return start + _LENGTHS[period]
+    years, month = divmod(start.month - 1 + _MONTHS[period], 12)
+    return start.replace(year=start.year + years, month=month + 1)
+
+
+def _last_period(chart: Chart) -> tuple[str, datetime, str] | None:
+    """The label, start and kind of the last period, if the points are evenly spaced periods."""
+    if chart.kind == "point" or not _start(str(chart.series[0].points[0].x)):
+        return None
+    if re.search(r"(?i)\bend(ing|ed)?\b|as of|snapshot|_end\b", chart.x_label or ""):
+        return None
+    labels = {str(p.x) for series in chart.series for p in series.points if p.y is not None}
+    starts = {start: label for label in nlargest(8, labels) if (start := _start(label))}
+    if len(starts) < min(len(labels), 8) or len(starts) < 2:
+        return None
+    last = max(starts)
+    label = starts[last]
+    # Two dates alone say little about what lies between them.
+    needed = 1 if len(label) < len("2026-03-31") else 2
+    for period in (*_LENGTHS, *_MONTHS):
+        if all(_can_start(start, period) for start in starts):
+            steps = sum(_after(a, period) == b for a, b in pairwise(sorted(starts)))
+            if steps >= max(needed, len(starts) // 2):
+                return label, last, period
+    return None
+
+
+def _can_start(moment: datetime, period: str) -> bool:
+    if period == "hour":
+        return not (moment.minute or moment.second)
+    return not (moment.hour or moment.minute) and (period in _LENGTHS or moment.day == 1)
+
+
+def _start(label: str) -> datetime | None:
+    """Of an ISO time, or of a year, week or quarter such as 2026, 2026-W14 or 2026-Q2."""
+    if not label[:4].isdigit():
+        return None
+    if not (named := re.fullmatch(_NAMED, label)):
+        return parse_time(label)
+    year, week, quarter = named.groups()
+    try:
+        if week:
+            return datetime.fromisocalendar(int(year), int(week), 1).replace(tzinfo=UTC)
+        return datetime(int(year), 3 * int(quarter or 1) - 2, 1, tzinfo=UTC)
+    except ValueError:
+        return None

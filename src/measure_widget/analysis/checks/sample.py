@@ -1,0 +1,68 @@
+"""What a filing says about its own sample."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from measure_widget.analysis.checks.context import Context
+from measure_widget.analysis.units import is_percent
+from measure_widget.model.numbers import counted
+from measure_widget.model.run import Check, Run
+
+SMALL = 30
+MANY_MISSING = 0.1
+_Z = 1.96
+_PROPORTION = r"(?i)\b(rate|share|fraction|proportion|accuracy|precision|recall)\b"
+# A percentage that is not a count of yes and no among the observations has no such interval.
+_NO_PROPORTION = (
+    r"(?i)\b(cpu|memory|disk|utili[sz]ation|coverage|growth|margin|overhead|speed-?up|change"
+    r"|faster|slower|average|mean|median)\b"
+)
+
+
+def small_sample(run: Run, context: Context) -> Iterator[Check]:
+    n = run.sample.n if run.sample else None
+    if n is None or n >= SMALL:
+        return
+    message = f"The sample has only {counted(n, 'observation')}"
+    if n and (rate := _proportion(run)) is not None:
+        low, high = wilson_interval(rate, n)
+        message += f": the true rate may be anywhere from {low:.0%} to {high:.0%} (95% interval)"
+    yield Check(code="small_sample", message=f"{message}.")
+
+
+def missing_values(run: Run, context: Context) -> Iterator[Check]:
+    sample = run.sample
+    if sample is None or not sample.missing:
+        return
+    n = sample.n if sample.n is not None else sample.rows_after_join or sample.rows_before_join
+    if n is None:
+        return
+    # More missing than `n` shows that `n` counts only the values that are there.
+    rows = n if sample.missing <= n else n + sample.missing
+    if (share := sample.missing / rows) >= MANY_MISSING:
+        yield Check(
+            code="missing_values",
+            message=f"{sample.missing:,} of {rows:,} values ({share:.0%}) are missing, "
+            "and they may differ from the rest.",
+        )
+
+
+def wilson_interval(rate: float, n: int) -> tuple[float, float]:
+    centre = rate + _Z**2 / (2 * n)
+    reach = _Z * math.sqrt(rate * (1 - rate) / n + _Z**2 / (4 * n * n))
+    scale = 1 + _Z**2 / n
+    return max(0.0, (centre - reach) / scale), min(1.0, (centre + reach) / scale)
+
+
+def _proportion(run: Run) -> float | None:
+    value = run.scalar
+    if value is None or re.search(_NO_PROPORTION, run.title):
+        return None
+    if is_percent(run.unit):
+        value /= 100
+    elif not re.search(_PROPORTION, run.unit or run.title) and (
+        run.unit not in (None, "ratio") or "%" not in run.claim
+    ):
+        return None
+    return value if 0 <= value <= 1 else None

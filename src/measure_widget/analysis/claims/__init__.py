@@ -1,0 +1,1 @@
+"""Holding the figures in a claim against the filed data."""
