@@ -1,0 +1,120 @@
+import shutil
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from measure_widget.cli.output import json_option, plain, print_json, say, warn
+from measure_widget.importers.formats import FORMATS
+from measure_widget.importers.job import import_paths
+from measure_widget.importers.report import Omission, Report, Written
+from measure_widget.model.errors import MeasureError
+from measure_widget.model.numbers import counted
+from measure_widget.project import open_project
+
+_FILES_SHOWN = 5
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path))
+@click.option(
+    "--format",
+    type=click.Choice(list(FORMATS)),
+    help="Read the named files as this format, and take only its files from folders.",
+)
+@click.option("--attach", metavar="ID", help="Attach trajectories to the measurement they explain.")
+@click.option("--dry-run", is_flag=True, help="Say what would be added, and add nothing.")
+@json_option
+def command(
+    paths: tuple[Path, ...], format: str | None, attach: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Read other tools' histories, or a JSON export. Importing twice adds nothing.
+
+    PATHS are files, folders, or - for standard input. Formats are told apart by content.
+    If a record is damaged, the others are imported and the exit status is 1.
+    """
+    progress = _Progress()
+    try:
+        report = import_paths(
+            open_project(), paths, format=format, attach=attach, dry_run=dry_run, progress=progress
+        )
+    finally:
+        progress.clear()
+    for line in (*_lines("Skipped", report.skipped), *_lines("Error:", report.failed)):
+        warn(line)
+    for note in dict.fromkeys(report.notes):
+        warn(f"Dry run: {note}" if dry_run else note)
+    if as_json:
+        print_json(report)
+    else:
+        _summarize(report)
+    if report.failed:
+        raise click.exceptions.Exit(1)
+    if not report.formats:
+        raise MeasureError("Found nothing to import.")
+
+
+def _summarize(report: Report) -> None:
+    for project in report.projects:
+        say(_outcome(project, report.dry_run))
+    if report.formats and not report.projects:
+        say("No run was imported.")
+    if any(project.missing and project.added for project in report.projects):
+        say("To give a project a folder, run `measure-widget projects attach NAME` in it.")
+
+
+def _outcome(project: Written, dry_run: bool) -> str:
+    name = f"{project.name} (it has no folder here)" if project.missing else project.name
+    if not project.added:
+        return f"Nothing new for {name}: {counted(project.present, 'run')} already there."
+    present = f" {project.present:,} already there." if project.present else ""
+    what = f"{counted(project.added, 'run')} of {counted(project.measurements, 'measurement')}"
+    return f"{'Would import' if dry_run else 'Imported'} {what} into {name}.{present}"
+
+
+def _lines(label: str, omissions: list[Omission]) -> Iterator[str]:
+    """A folder's many files that share a reason take one line."""
+    files = defaultdict(list)
+    for omission in omissions:
+        if omission.places:
+            places = _some(omission.places, omission.count)
+            yield f"{label} {omission.file}, {places}: {omission.reason}."
+        else:
+            files[omission.reason].append(omission.file)
+    for reason, names in files.items():
+        if len(names) <= _FILES_SHOWN:
+            yield from (f"{label} {name}: {reason}." for name in names)
+        else:
+            yield f"{label} {_some(names[:_FILES_SHOWN], len(names))}: each {reason}."
+
+
+def _some(shown: list[str], count: int) -> str:
+    return ", ".join(shown) + (f" and {count - len(shown):,} more" if count > len(shown) else "")
+
+
+class _Progress:
+    """Silent for a second. Then one changing line on a terminal, or a line now and then."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._due = time.monotonic() + 1
+        self._drawn = False
+
+    def __call__(self, doing: str, share: float) -> None:
+        if time.monotonic() < self._due:
+            return
+        self._due = time.monotonic() + (0.1 if self._terminal else 5)
+        line = " ".join(plain(f"{share:.0%} {doing}").split())
+        if self._terminal:
+            self._drawn = True
+            width = shutil.get_terminal_size().columns - 1
+            click.echo(f"\r{line[:width]}\x1b[K", err=True, nl=False)
+        else:
+            warn(line)
+
+    def clear(self) -> None:
+        if self._drawn:
+            click.echo("\r\x1b[K", err=True, nl=False)

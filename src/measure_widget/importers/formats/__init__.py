@@ -1,0 +1,69 @@
+"""The formats that `import` reads. To add one, write a module and list it in `FORMATS`."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from measure_widget.importers import archive
+from measure_widget.importers.cursor import SourceError
+from measure_widget.importers.entry import Entry
+from measure_widget.importers.formats import (
+    agenthub,
+    fab,
+    flow,
+    github_action_benchmark,
+    hyperfine,
+    pytest_benchmark,
+    sdlc,
+    trajectory,
+)
+from measure_widget.importers.source import Source
+
+
+class Format(Protocol):
+    def matches(self, outline: dict[str, Any], source: Source) -> bool:
+        """Whether a file with such an object is of this format. A look-alike raises `SkipError`."""
+
+    def read(self, source: Source) -> Iterator[Entry]: ...
+
+
+FORMATS: dict[str, Format] = {
+    "measure-widget": archive,
+    "agenthub": agenthub,
+    "fab": fab,
+    "flow": flow,
+    "trajectory": trajectory,
+    "sdlc": sdlc,
+    "hyperfine": hyperfine,
+    "pytest-benchmark": pytest_benchmark,
+    "github-action-benchmark": github_action_benchmark,
+}
+
+
+class UnknownFormatError(SourceError):
+    """No fault in a file that merely lies in a folder."""
+
+
+def detect(source: Source) -> str:
+    for outline in source.outlines():
+        for name, format in FORMATS.items():
+            if format.matches(outline, source):
+                return name
+    raise UnknownFormatError(_why_unknown(source))
+
+
+def _why_unknown(source: Source) -> str:
+    start = source.head.lstrip()[:1]
+    if not start:
+        return "is empty"
+    if b"\0" in source.head[:4] or source.head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "is not UTF-8 text. Save it as UTF-8"
+    if {"title", "claim"} <= source.outline.keys():
+        return "holds filings or cards. File filings with `measure-widget record FILE`"
+    if start in b"{[":
+        try:
+            next(source.documents()).skip()
+        except SourceError as error:
+            return str(error)
+    elif source.path.suffix.lower() in (".csv", ".tsv"):
+        return "is a plain table. File it with `measure-widget record --data FILE`"
+    return "is in no format that import reads. `measure-widget import --help` lists them"

@@ -1,0 +1,131 @@
+"""hyperfine 1 and 2, `--export-json`, and version 1's `--export-csv`: a measurement a command."""
+
+import os
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from measure_widget.importers.cursor import SourceError
+from measure_widget.importers.entry import Entry, derived_id, draft
+from measure_widget.importers.formats.timings import Stats, stats_fields
+from measure_widget.importers.source import Records, Source, shaped
+from measure_widget.model.errors import FilingError
+from measure_widget.model.times import now
+
+_CSV = re.compile(rb'(?im)^"?command"?(\W{1,3})"?mean"?\1"?stddev\b')
+_WALL_CLOCK = "time_wall_clock"
+_UNITS = {"second": "s", "byte": "B"}
+_FILE_TIME = "hyperfine did not record when this ran. The time is that of its file."
+
+
+class Result1(Stats, kw_only=True):
+    command: str
+    times: list[float] | None = None
+    exit_codes: list[int | None] | None = None
+
+
+class Summary(Stats, kw_only=True):
+    unit: str | None = None
+    count: int | None = None
+
+
+class Measurement(msgspec.Struct):
+    exit_code: int | None = 0
+
+
+class Result2(msgspec.Struct):
+    command: str
+    summary: dict[str, Any]
+    name: str | None = None
+    measurements: list[Measurement] | None = None
+
+
+class Metadata(msgspec.Struct):
+    start_time: str | None = None
+
+
+class Header(msgspec.Struct):
+    schema_version: int = 1
+    primary_metric: str = _WALL_CLOCK
+    metadata: Metadata = msgspec.field(default_factory=Metadata)
+
+
+def matches(outline: dict[str, Any], source: Source) -> bool:
+    if not outline:
+        return bool(_CSV.search(source.head, endpos=2_000))
+    return "results" in outline and source.begins_with("results", "command")
+
+
+def read(source: Source) -> Iterator[Entry]:
+    saved = datetime.fromtimestamp(
+        min(os.fstat(source.file.fileno()).st_mtime, now().timestamp()), UTC
+    )
+    if not source.outline and _CSV.search(source.head):
+        yield from source.convert(_csv_rows(source), Result1, partial(_version_1, saved))
+        return
+    # The results may come before the header, so they are read in a second pass.
+    keys = dict.fromkeys(Header.__struct_fields__)
+    headers = [shaped(cursor.pick(keys), Header) for cursor in source.documents()]
+    for cursor, header in zip(source.documents(), headers, strict=False):
+        results = ((f"results[{index}]", cursor.value()) for index in cursor.items_of("results"))
+        if header.schema_version == 1:
+            yield from source.convert(results, Result1, partial(_version_1, saved))
+        elif header.schema_version == 2:
+            yield from source.convert(results, Result2, partial(_version_2, saved, header))
+        else:
+            raise SourceError(f"has schema_version {header.schema_version}; 1 and 2 are known")
+
+
+def _csv_rows(source: Source) -> Records:
+    from measure_widget.importers.files.columns import Spelling
+    from measure_widget.importers.files.delimited import read_table
+
+    source.file.seek(0)
+    try:
+        columns, rows = read_table(source.file, Spelling(None, None))
+    except FilingError as error:
+        raise SourceError(str(error).rstrip(".")) from None
+    names = [name.lower() for name in columns]
+    for number, row in enumerate(rows, start=1):
+        record = dict(zip(names, row, strict=True))
+        if isinstance(record.get("command"), bool):  # The commands `true` and `false`.
+            record["command"] = str(record["command"]).lower()
+        yield f"row {number}", record
+
+
+def _version_1(saved: datetime, result: Result1) -> Iterator[Entry]:
+    codes = result.exit_codes or []
+    fields = stats_fields(result, len(result.times or codes))
+    yield _entry(result.command, result.command, fields, codes, None, saved)
+
+
+def _version_2(saved: datetime, header: Header, result: Result2) -> Iterator[Entry]:
+    metric = header.primary_metric
+    if metric not in result.summary:
+        raise SourceError("its summary lacks the primary metric")
+    stats = shaped(result.summary[metric], Summary)
+    fields = stats_fields(stats, stats.count, _UNITS.get(stats.unit or "", stats.unit))
+    title = (result.name or result.command) + ("" if metric == _WALL_CLOCK else f" ({metric})")
+    codes = [measurement.exit_code for measurement in result.measurements or ()]
+    yield _entry(title, result.command, fields, codes, header.metadata.start_time, saved)
+
+
+def _entry(
+    title: str,
+    command: str,
+    fields: dict[str, Any],
+    exit_codes: list[int | None],
+    started: str | None,
+    saved: datetime,
+) -> Entry:
+    caveats = [] if started else [_FILE_TIME]
+    if failures := sum(code != 0 for code in exit_codes):
+        caveats.append(f"The command failed in {failures:,} of {len(exit_codes):,} runs.")
+    # Not the file's time, which a copy or a checkout changes.
+    run_id = derived_id("hyperfine", title, started, fields["value"])
+    facts = {"title": title, "query": command, "source": "hyperfine", "caveats": caveats}
+    return Entry(draft(run_id, fields | facts | {"measured_at": started or saved}))

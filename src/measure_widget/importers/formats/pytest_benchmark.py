@@ -1,0 +1,78 @@
+"""pytest-benchmark, `--benchmark-json` or `--benchmark-save`: a measurement a benchmark."""
+
+import shlex
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from measure_widget.importers.entry import Entry, derived_id, draft
+from measure_widget.importers.formats.timings import Stats, stats_fields
+from measure_widget.importers.source import Source, shaped
+
+_UNKNOWN = (None, "unversioned", "unknown", "(unknown)", "(detached head)", "HEAD")
+
+
+class Rounds(Stats, kw_only=True):
+    rounds: int | None = None
+
+
+class Benchmark(msgspec.Struct):
+    fullname: str
+    stats: Rounds
+
+
+class Commit(msgspec.Struct):
+    id: str | None = None
+    branch: str | None = None
+    dirty: bool | None = None
+
+
+class Machine(msgspec.Struct):
+    python_implementation: str | None = None
+    python_version: str | None = None
+    system: str | None = None
+    machine: str | None = None
+
+
+class Header(msgspec.Struct):
+    datetime: str
+    commit_info: Commit = msgspec.field(default_factory=Commit)
+    machine_info: Machine = msgspec.field(default_factory=Machine)
+
+
+# A benchmark's raw timings can take many megabytes, and are passed over.
+_WANTED = {"fullname": None, "stats": dict.fromkeys(Rounds.__struct_fields__)}
+
+
+def matches(outline: dict[str, Any], source: Source) -> bool:
+    return {"machine_info", "commit_info"} <= outline.keys() or (
+        "benchmarks" in outline and b'"fullname"' in source.head and b'"stats"' in source.head
+    )
+
+
+def read(source: Source) -> Iterator[Entry]:
+    # The time comes after the benchmarks, so they are read in a second pass.
+    keys = dict.fromkeys(Header.__struct_fields__)
+    headers = [shaped(cursor.pick(keys), Header) for cursor in source.documents()]
+    for cursor, header in zip(source.documents(), headers, strict=False):
+        places = cursor.items_of("benchmarks")
+        benchmarks = ((f"benchmarks[{index}]", cursor.pick(_WANTED)) for index in places)
+        yield from source.convert(benchmarks, Benchmark, partial(_entries, header))
+
+
+def _entries(header: Header, benchmark: Benchmark) -> Iterator[Entry]:
+    commit, stats = header.commit_info, benchmark.stats
+    versioned = commit.id not in _UNKNOWN
+    machine = " ".join(filter(None, msgspec.structs.astuple(header.machine_info)))
+    fields = stats_fields(stats, stats.rounds) | {
+        "title": benchmark.fullname,
+        "query": f"pytest {shlex.quote(benchmark.fullname)}",
+        "source": f"pytest-benchmark{machine and f' ({machine})'}",
+        "measured_at": header.datetime,
+        "commit": commit.id if versioned else None,
+        "branch": None if commit.branch in _UNKNOWN else commit.branch,
+    }
+    run_id = derived_id("pytest-benchmark", benchmark.fullname, header.datetime, stats.mean)
+    yield Entry(draft(run_id, fields, dirty=commit.dirty if versioned else None))

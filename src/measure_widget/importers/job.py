@@ -1,0 +1,167 @@
+"""One import. Every file is read and checked first; then each project is written all at once."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from measure_widget.importers import formats, inputs
+from measure_widget.importers.cursor import SourceError
+from measure_widget.importers.entry import Entry, Restored
+from measure_widget.importers.homes import UNSCOPED, home_of, is_inside
+from measure_widget.importers.report import Omissions, Report, Written
+from measure_widget.importers.source import SkipError, Source
+from measure_widget.importers.spool import Spool
+from measure_widget.model.errors import MeasureError
+from measure_widget.project import Filer, Project
+
+Progress = Callable[[str, float], None]
+"""Told often what is being done, and how much of it is done, from 0 to 1."""
+
+_TELL_EVERY = 200
+
+
+def import_paths(
+    project: Project,
+    paths: Sequence[Path],
+    *,
+    format: str | None = None,
+    attach: str | None = None,
+    dry_run: bool = False,
+    progress: Progress = lambda *_: None,
+) -> Report:
+    """`attach` is the id of the measurement that the trajectories among the files explain."""
+    if attach is not None:
+        project.card(attach)
+    report = Report(dry_run)
+    with tempfile.TemporaryFile() as file:
+        spool = Spool(file)
+        _Reader(project, report, spool, format, attach, progress).read(paths)
+        _Writer(project, report, spool, progress).write()
+    return report
+
+
+class _Reader:
+    def __init__(
+        self,
+        project: Project,
+        report: Report,
+        spool: Spool,
+        format: str | None,
+        attach: str | None,
+        progress: Progress,
+    ) -> None:
+        self._report, self._spool, self._progress = report, spool, progress
+        self._format, self._attach = format, attach
+        self._is_here = cache(lambda folder: is_inside(folder, project))
+
+    def read(self, paths: Sequence[Path]) -> None:
+        unreadable: list[OSError] = []
+        for path in paths:
+            if path != inputs.STDIN and path.is_dir():
+                for found in inputs.walk(path, unreadable):
+                    self._read_file(found, named=False)
+            else:
+                self._read_file(path, named=True)
+        for error in unreadable:
+            Omissions(error.filename, self._report.failed).add(error.strerror or str(error))
+
+    def _read_file(self, path: Path, named: bool) -> None:
+        name = "standard input" if path == inputs.STDIN else str(path)
+        skipped, failed = (
+            Omissions(name, it) for it in (self._report.skipped, self._report.failed)
+        )
+        self._progress(f"Reading {name}", 0)
+        format = None
+        try:
+            if not named and (path.is_symlink() or not path.is_file()):
+                raise SkipError("is a link or a special file. Name it to import it")
+            with inputs.opened(path) as file:
+                source = Source(path, name, file, self._report, self._attach)
+                format = self._format if named and self._format else formats.detect(source)
+                if self._format not in (None, format):
+                    raise SkipError(f"is in the format {format}, not {self._format}")
+                if self._attach is not None and format != "trajectory":
+                    raise SkipError("is not a trajectory, so it cannot be attached")
+                self._spool.add(self._watched(formats.FORMATS[format].read(source), source, name))
+            self._report.formats[format] = self._report.formats.get(format, 0) + 1
+        except SkipError as error:
+            skipped.add(str(error))
+        except formats.UnknownFormatError as error:
+            (failed if named else skipped).add(str(error))
+        except SourceError as error:
+            failed.add(f"{error}. Nothing was imported from this file" if format else str(error))
+        except OSError as error:
+            failed.add(error.strerror or str(error))
+
+    def _watched(self, entries: Iterable[Entry], source: Source, name: str) -> Iterator[Entry]:
+        committed = cache(lambda: source.path != inputs.STDIN and inputs.is_committed(source.path))
+        for number, entry in enumerate(entries):
+            if number % _TELL_EVERY == 0:
+                self._progress(f"Reading {name}", source.share_read())
+            if entry.folder is None or self._is_here(entry.folder) or not committed():
+                yield entry
+            else:
+                source.failed.add(
+                    "a file that came with a repository cannot write to another project. "
+                    "If you trust it, import a copy from outside the repository",
+                    f"a run of {entry.folder or UNSCOPED}",
+                )
+
+
+class _Writer:
+    def __init__(self, project: Project, report: Report, spool: Spool, progress: Progress) -> None:
+        self._project, self._report, self._spool, self._progress = project, report, spool, progress
+        self._stamp = Filer("import").provenance(None, live=False)
+        self._done = 0
+
+    def write(self) -> None:
+        projects = {self._project.key: self._project}
+        folders: defaultdict[str, list[str | None]] = defaultdict(list)
+        for folder in self._spool.folders():
+            if project := self._project if folder is None else self._home(folder):
+                projects.setdefault(project.key, project)
+                folders[project.key].append(folder)
+        for key, its_folders in folders.items():
+            try:
+                self._write(projects[key], its_folders)
+            except MeasureError as error:
+                Omissions(key, self._report.failed).add(str(error))
+
+    def _home(self, folder: str) -> Project | None:
+        try:
+            home = home_of(folder, self._project, next(self._spool.runs([folder]))[0])
+            home.scope.row()  # Each clone must be one that its team project knows.
+            return home
+        except MeasureError as error:
+            listed = self._report.skipped if isinstance(error, SkipError) else self._report.failed
+            Omissions(folder or UNSCOPED, listed).add(str(error))
+            return None
+
+    def _write(self, project: Project, folders: list[str | None]) -> None:
+        present, grown, doing = 0, set(), f"Writing {project.name}"
+        with project.writing(self._report.dry_run) as batch:
+            for run_id, offset in self._spool.runs(folders):
+                if self._done % _TELL_EVERY == 0:
+                    self._progress(doing, self._done / self._spool.size)
+                self._done += 1
+                if batch.has(run_id):
+                    present += 1
+                elif isinstance(content := self._spool.load(offset), Restored):
+                    batch.restore(*content)
+                    grown.add(content.run.id)
+                else:
+                    stamps = content.provenance
+                    stamps.origin, stamps.user = (
+                        stamps.origin or self._stamp.origin,
+                        self._stamp.user,
+                    )
+                    if run := batch.file(content):
+                        grown.add(run.id)
+        missing = project.checkout is None
+        written = Written(project.key, project.name, batch.added, present, len(grown), missing)
+        self._report.projects.append(written)
+        self._report.added += batch.added
+        self._report.present += present
+        self._report.notes += batch.notes

@@ -1,0 +1,170 @@
+"""One file to import: its JSON however it was saved, and the records that it could not give."""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import count, islice
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import msgspec
+
+from measure_widget.importers.cursor import MAX_RECORD, TOO_LARGE, Cursor, SourceError
+from measure_widget.importers.entry import Entry
+from measure_widget.importers.report import Omissions, Report
+from measure_widget.model.errors import FilingError
+
+T = TypeVar("T")
+Records = Iterable[tuple[str, Any]]
+"""Each record's place in its file, and its data."""
+
+_HEAD = 2**20
+_EMPTY = len('{ "history": null }') + 10
+_HOPELESS = 1_000
+_BOM = b"\xef\xbb\xbf"
+# JSON may follow a few lines of title, or be assigned to a variable of a script.
+_START = re.compile(rb"(?:\s*+[^\s{][^\n]*+\n){0,5}?\s*+(?:window\.\w+\s*=\s*)?(?=\{|\[\s*\{)")
+_OBJECT_LINE = re.compile(rb"(?m)^\{.*\}[ \t\r]*$")
+_BETWEEN = re.compile(r"[\s;\ufeff]*")
+
+
+class SkipError(SourceError):
+    """A file or a record is left out on purpose."""
+
+
+class Source:
+    def __init__(
+        self, path: Path, name: str, file: IO[bytes], report: Report, attach: str | None
+    ) -> None:
+        self.path = path
+        self.file = file
+        self.attach = attach
+        """The measurement that trajectories explain, if the user named one."""
+        self.skipped = Omissions(name, report.skipped)
+        self.failed = Omissions(name, report.failed)
+        self._converted = 0
+        self._size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+        head = file.read(_HEAD)
+        self.head = head.removeprefix(_BOM)
+        """The first megabyte."""
+        self._bom = len(head) - len(self.head)
+        start = _START.match(self.head)
+        self._start = start.end() if start else 0
+
+    def share_read(self) -> float:
+        return self.file.tell() / (self._size or 1)
+
+    def outlines(self) -> Iterator[dict[str, Any]]:
+        """The file's first object, then those of its first lines, in case that one is damaged."""
+        yield self.outline
+        yield from (_outline(line[0]) for line in islice(_OBJECT_LINE.finditer(self.head), 20))
+
+    @cached_property
+    def outline(self) -> dict[str, Any]:
+        """The first object's members, as far as the head has them. The last may be `None`."""
+        return _outline(self.head[self._start :].removeprefix(b"["))
+
+    def begins_with(self, name: str, key: str) -> bool:
+        """Whether the outline's list of that name is empty, or its first item has that key."""
+        items = self.outline.get(name)
+        if items is None:  # It runs past the head, or is damaged.
+            return f'"{key}"'.encode() in self.head or len(self.head) < _EMPTY
+        return isinstance(items, list) and all(
+            isinstance(it, dict) and key in it for it in items[:1]
+        )
+
+    def documents(self) -> Iterator[Cursor]:
+        """A cursor before each top-level value. The caller must read the value."""
+        title = self.head[: self._start]
+        if title.rpartition(b"\n")[0].strip():
+            self.skipped.add("the text above the JSON")
+        self.file.seek(self._bom + self._start)
+        text = io.TextIOWrapper(self.file, "utf-8", newline="")
+        try:
+            cursor = Cursor(text, 1 + title.count(b"\n"))
+            if not cursor.peek():
+                raise SourceError("is empty")
+            while cursor.peek(_BETWEEN):
+                yield cursor
+        finally:
+            if not text.closed:
+                text.detach()
+
+    def records(self) -> Records:
+        """Those of JSON Lines, of a list, or of objects that follow one another."""
+        if _OBJECT_LINE.search(self.head) and not self.head.startswith(b"[", self._start):
+            yield from self._lines()
+            return
+        for cursor in self.documents():
+            if cursor.peek() == "[":
+                yield from cursor.values("record")
+            else:
+                yield f"line {cursor.line}", cursor.value()
+
+    def convert(
+        self, records: Records, shape: type[T], entries: Callable[[T], Iterable[Entry]]
+    ) -> Iterator[Entry]:
+        """A record that is not of that shape, or gives no valid filing, spoils only itself."""
+        for place, record in records:
+            try:
+                made = list(entries(shaped(record, shape)))
+            except SkipError as error:
+                self.skipped.add(str(error), place)
+            except (SourceError, FilingError) as error:
+                self._fail(str(error), place)
+            except RecursionError:
+                self._fail("it is nested too deeply", place)
+            else:
+                self._converted += 1
+                yield from made
+
+    def _fail(self, reason: str, place: str) -> None:
+        self.failed.add(reason, place)
+        if self.failed.count > max(_HOPELESS, self._converted):
+            raise SourceError(f"most of it is damaged, so reading stopped at {place}")
+
+    def _lines(self) -> Records:
+        self.file.seek(0)
+        for number in count(1):
+            if not (line := self.file.readline(MAX_RECORD)):
+                return
+            try:
+                if len(line) == MAX_RECORD:
+                    while line and not line.endswith(b"\n"):
+                        line = self.file.readline(MAX_RECORD)
+                    raise SourceError(TOO_LARGE)
+                yield from ((f"line {number}", record) for record in parse(line))
+            except SourceError as error:
+                self._fail(str(error), f"line {number}")
+
+
+def shaped(data: Any, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(data, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise SourceError(str(error).replace("`$.", "`")) from None
+    except UnicodeError:
+        raise SourceError("it holds a lone surrogate, which is not text") from None
+
+
+def parse(data: bytes) -> Iterator[Any]:
+    """The values in a line or a blob: none if it is blank, and two if a line break was lost."""
+    cursor = Cursor(io.TextIOWrapper(io.BytesIO(data), "utf-8"))
+    try:
+        while cursor.peek(_BETWEEN):
+            yield cursor.value()
+    except SourceError as error:
+        raise SourceError(re.sub(r"^line \d+ is ", "", str(error))) from None
+
+
+def _outline(data: bytes) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    cursor = Cursor(io.StringIO(data.decode(errors="replace")))
+    with suppress(SourceError):
+        for key in cursor.members():
+            members[key] = None
+            members[key] = cursor.value()
+    return members
