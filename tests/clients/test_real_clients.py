@@ -14,6 +14,7 @@ from rig.scripts import (
     call,
     measure,
     record,
+    rerun,
     settled,
     start,
     write_orders,
@@ -82,6 +83,8 @@ def test_each_way_of_running_a_query_or_of_not_running_it(agent, project):
         yield record(3, "failed", "wc -l gone.csv")
         yield Shell(slow, background=True)
         yield record(3, "background", slow)
+        yield Shell("sleep 1; true", background=True)
+        yield record(0, "exit-status", "sleep 1; true")
         yield Spawn("Count the words.")
 
     def sub_agent(prompt):
@@ -95,8 +98,9 @@ def test_each_way_of_running_a_query_or_of_not_running_it(agent, project):
     agent.on("Count the words.", sub_agent)
     start(agent).do(script)
     ran = ["tool", "here-document", "same-message", "long-output", "background", "sub-agent"]
-    agent.wait(lambda: project.card("background").latest.verification.status == "ran")
-    expected = dict.fromkeys(ran, ("ran", 1))
+    for late in ("background", "exit-status"):  # Code mode says `not_seen` until these end.
+        agent.wait(lambda id=late: project.card(id).latest.verification.status == "ran")
+    expected = dict.fromkeys(ran, ("ran", 1)) | {"exit-status": ("ran", 0)}
     expected |= {"invented": ("ran", 0), "rewritten": ("not_seen", 0), "failed": ("failed", 0)}
     assert {id: outcome(settled(agent, project, id)) for id in expected} == expected
 
@@ -157,6 +161,18 @@ def test_usage_counts_nested_sub_agents_and_nothing_of_a_forks_parent(agent, pro
     fork = settled(agent, project, runs=2).provenance.session
     agent.wait(lambda: kinds(usage(fork)) == total(agent.model.spent[before:]))
     assert kinds(usage(parent)) == kinds(spent_by_parent)
+
+
+def test_a_headless_agent_that_exits_at_once_leaves_a_settled_run(agent, project):
+    project.record(id="orders", title="orders", claim="Counted.", value=1, query=QUERY)
+    write_orders(agent.folder, 4)
+    cli("init", "--agent", agent.name)
+    agent.on(RERUN, rerun)
+    agent.launch(agent.headless, cli("prompt", "orders").stdout)
+    agent.reader.join()
+    run = project.card("orders").latest
+    assert (run.value, outcome(run)) == (4, ("ran", 1))
+    assert run.tokens.model_dump() == total(agent.model.spent[:2])
 
 
 @pytest.mark.parametrize("agent", ["claude"], indirect=True)

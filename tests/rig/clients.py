@@ -76,13 +76,16 @@ class Agent:
         shutil.rmtree(self.scratch)
 
     def start(self, *args):
+        self.launch(*self.options, *args)
+        self.wait(lambda: self.ready in self.screen)
+        return self
+
+    def launch(self, *args):
         assert (RIG / "node_modules").is_dir(), "Run `npm ci --prefix tests/rig` first."
         self.configure()
         wrapper, network = (UNSHARE, "private") if has_namespaces() else ([], "shared")
         inside = [sys.executable, RIG / "inside.py", network, self.scratch / "model", self.port]
-        program, *rest = map(
-            str, [*wrapper, *inside, RIG / "node_modules/.bin" / self.name, *self.options, *args]
-        )
+        program, *rest = map(str, [*wrapper, *inside, RIG / "node_modules/.bin" / self.name, *args])
         self.terminal = pyte.Screen(COLUMNS, ROWS)
         self.process = pexpect.spawn(
             program, rest, cwd=self.folder, env=self.env, dimensions=(ROWS, COLUMNS)
@@ -90,8 +93,6 @@ class Agent:
         self.terminal.write_process_input = self.process.send
         self.reader = threading.Thread(target=self.draw, daemon=True)
         self.reader.start()
-        self.wait(lambda: self.ready in self.screen)
-        return self
 
     def stop(self):
         if self.process:
@@ -148,6 +149,7 @@ class ClaudeCode(Agent):
     name = "claude"
     client = "claude-code"
     options = ("--permission-mode", "manual")
+    headless = "-p"
     ready = "❯"
 
     def __init__(self, home, folder):
@@ -179,6 +181,7 @@ class Codex(Agent):
     name = "codex"
     client = "codex-mcp-client"
     options = ()
+    headless = "exec"
     ready = "›"
 
     def __init__(self, home, folder, code_mode=False):

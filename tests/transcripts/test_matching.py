@@ -72,6 +72,7 @@ def test_a_query_that_was_run_is_found(transcript, verify, command, program):
         'measure-widget record --query "SQL"',
         'uvx measure-widget record --query "SQL"',
         'python -m measure_widget record --query "SQL"',
+        'sqlite3 "SQL"',
         'sqlite3 shop.db "SQL limit 1"',
         'sqlite3 shop.db "explain SQL"',
         'sqlite3 shop.db "-- SQL"',
@@ -165,6 +166,7 @@ def test_a_query_can_be_another_servers_argument(transcript, verify, server, too
         (-5, "2024-05", 0),
         (5, "-5", 0),
         (0, "0.3", 0),
+        (0, "7\n[exited with code 0]", 0),
         (3, "sqlite3 v1.2.3", 0),
         (42, "\x1b[32m42\x1b[0m", 1),
         (32, "\x1b[32m42\x1b[0m", 0),
@@ -195,9 +197,10 @@ def scripts(query):
 
 @settings(max_examples=300)
 @given(script=scripts("probe it"), status=st.sampled_from([0, 1]))
-def test_bash_agrees_whenever_a_query_is_said_to_have_succeeded(script, status):
+def test_bash_agrees_whenever_a_query_is_said_to_have_run(script, status):
     match = Query("probe it").match(Started("id", now(), command=script))
-    if match and match.proof == Proof.SUCCEEDED:
+    if match and match.proof != Proof.NONE:
         setup = f"probe() {{ echo probed >&2; return {status}; }}\n"
         done = subprocess.run(["bash", "-c", setup + script], capture_output=True, text=True)
-        assert done.returncode or ("probed" in done.stderr and status == 0)
+        assert done.returncode or "probed" in done.stderr
+        assert done.returncode or status == 0 or match.proof == Proof.STARTED

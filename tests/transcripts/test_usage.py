@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from measure_widget.agents.transcripts.usage import session_usage
+from measure_widget.agents.transcripts.session import Session
+from measure_widget.agents.transcripts.usage import read_usage, session_usage
 from rig.written import ClaudeTranscript, CodexTranscript
 from support import cli
 
@@ -88,6 +89,11 @@ def test_a_session_that_cannot_be_found_is_unknown(transcript, session):
     assert "unknown" in done.stderr
 
 
+def test_a_session_without_a_readable_response_is_unknown_and_not_free(transcript):
+    done = cli("usage", transcript.id, check=False)
+    assert (done.returncode, "unknown" in done.stderr) == (1, True)
+
+
 def test_recorded_sessions_form_a_trend(project):
     for tokens in (95, 145):
         claude = ClaudeTranscript()
@@ -110,8 +116,8 @@ def test_a_damaged_line_is_reported_and_the_rest_is_counted(transcript):
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces a limit on memory.")
 def test_a_huge_or_deeply_nested_line_is_skipped_under_a_memory_cap(transcript):
     with transcript.path.open("ab") as file:
-        file.write(b'{"type":"token_count","usage":' + b"[" * 100_000 + b"\n")
-        file.truncate(1 << 30)
+        file.write(b'{"type":"token_count","input_tokens":' + b"[" * 100_000 + b"\n")
+        file.truncate(600 << 20)
         file.write(b"\n")
     transcript.respond(input=4)
     cap = 500 << 20
@@ -149,5 +155,5 @@ def test_a_damaged_transcript_never_crashes_its_reader(verify, data):
     text = b"\n".join(json.dumps(row).encode() for row in rows)
     cut = data.draw(st.integers(text.index(b"\n") + 1, len(text)))
     written.path.write_bytes(text[:cut] + data.draw(st.binary(max_size=4)) + text[cut:])
-    assert session_usage(written.id).total >= 0
+    assert read_usage(Session(written.client, written.id)).total >= 0
     assert verify(written, "wc -l a").status != "pending"

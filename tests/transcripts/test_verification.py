@@ -147,6 +147,7 @@ def test_a_long_transcript_is_searched_later_and_in_constant_memory(transcript, 
         transcript.shell("make", "x" * 100_000)
     tracemalloc.start()
     first, verdicts, _ = audit(transcript)
+    answer(transcript)
     found = verdicts.get()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
 
 from measure_widget.agents.transcripts.session import Session
@@ -14,11 +15,15 @@ from measure_widget.model.run import Run, Tokens, Verification
 Save = Callable[[Verification | None, Tokens | None], object]
 
 GLANCE_BYTES = 1 << 16
+NEAR_BYTES = 1 << 20
 # In seconds from the filing. Clients write their transcripts a moment late.
 AFTER_ANSWER = 0.5  # From when the filing's own result is on disk, for the rest of its message.
 WITHOUT_ANSWER = 4.0
 LATE_CALL = 60.0  # Codex in code mode tells of a command only when it has ended.
 STILL_RUNNING = 45 * 60.0
+# A search of a whole transcript would slow filings down, so it waits for a pause in them.
+PAUSE = 0.5
+CLOSING = 1.0  # No such search starts later than this after the client has gone.
 
 _log = logging.getLogger(__name__)
 
@@ -27,7 +32,8 @@ class Auditor:
     def __init__(self) -> None:
         self._jobs: list[_Job] = []
         self._changed = threading.Condition()
-        self._closing = False
+        self._filed_at = 0.0
+        self._closed_at: float | None = None
         self._worker = threading.Thread(target=self._work, name="audit", daemon=True)
         self._worker.start()
 
@@ -53,29 +59,35 @@ class Auditor:
             first = Verification(status="pending")
         with self._changed:
             self._jobs.append(job)
+            self._filed_at = job.began
             self._changed.notify()
         return first
 
     def close(self) -> None:
         """Takes a last look, so that nothing stays pending."""
         with self._changed:
-            self._closing = True
+            self._closed_at = time.monotonic()
             self._changed.notify()
         self._worker.join()
+
+    def _may_dig(self) -> bool:
+        if self._closed_at is not None:
+            return time.monotonic() < self._closed_at + CLOSING
+        return time.monotonic() > self._filed_at + PAUSE
 
     def _work(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._jobs or self._closing)
+                self._changed.wait_for(lambda: self._jobs or self._closed_at)
                 job = min(self._jobs, key=lambda each: each.due, default=None)
                 if job is None:
                     return
-                last = self._closing
+                last = self._closed_at is not None
                 if not last and (delay := job.due - time.monotonic()) > 0:
                     self._changed.wait(delay)
                     continue
             try:
-                done = job.step(last)
+                done = job.step(last, self._may_dig())
             except Exception:  # A store that is away must not end the other runs' audits.
                 _log.exception("Could not verify run %s", job.run.run_id)
                 done = last or job.age > LATE_CALL
@@ -84,22 +96,21 @@ class Auditor:
                     self._jobs.remove(job)
 
 
+@dataclass(eq=False)
 class _Job:
-    def __init__(
-        self,
-        session: Session,
-        run: Run,
-        call_id: str | None,
-        since: datetime | None,
-        tokens_since: datetime | None,
-        save: Save,
-    ) -> None:
-        self.session, self.run, self.tokens_since, self.save = session, run, tokens_since, save
-        self.watch = Watch(session, run, since, call_id, GLANCE_BYTES)
+    session: Session
+    run: Run
+    call_id: str | None
+    since: datetime | None
+    tokens_since: datetime | None
+    save: Save
+
+    def __post_init__(self) -> None:
+        self.watch = Watch(self.session, self.run, self.since, self.call_id, GLANCE_BYTES)
         self.began = self.due = time.monotonic()
-        self.quiet_at = WITHOUT_ANSWER if call_id else 2 * AFTER_ANSWER
-        self.saved = run.verification
-        self.counted = session.format is None
+        self.quiet_at = WITHOUT_ANSWER if self.call_id else 2 * AFTER_ANSWER
+        self.saved = self.run.verification
+        self.counted = self.session.format is None
 
     @property
     def age(self) -> float:
@@ -118,27 +129,32 @@ class _Job:
         found = self.watch.found()
         return found if found and found.status == "ran" and not self.watch.running else None
 
-    def step(self, last: bool) -> bool:
+    def step(self, last: bool, may_dig: bool) -> bool:
         """Looks once more, saves what is new, and says whether all is settled."""
         self.due = time.monotonic() + min(2, 0.1 + self.age / 5)
-        verdict, watch = self._look(), self.watch
-        if verdict is None and watch.glance and not watch.running:
-            self.watch = watch = Watch(self.session, self.run, watch.since, watch.call_id)
-            verdict = self._look()
-        if watch.answered:
+        verdict = self._look()
+        if self.watch.answered:
             self.quiet_at = min(self.quiet_at, self.age + AFTER_ANSWER)
         quiet = last or self.age >= self.quiet_at or not self.session.format
-        waiting = watch.running and not last and self.age < STILL_RUNNING
-        if verdict is None and quiet and not waiting:
-            verdict = watch.verdict()
-        if verdict and verdict != self.saved:
-            self.save(verdict, None)
-            self.saved = verdict
+        for reach in (NEAR_BYTES, None) if quiet and may_dig else (NEAR_BYTES,):
+            if verdict is None and self._unsearched and self.watch.glance != reach:
+                self.watch = Watch(self.session, self.run, self.since, self.call_id, reach)
+                verdict = self._look()
+        running = self.watch.running and self.age < STILL_RUNNING
+        waiting = verdict is None and not last and (not quiet or running or self._unsearched)
+        if not waiting and (answer := verdict or self.watch.verdict()) != self.saved:
+            self.save(answer, None)
+            self.saved = answer
         if quiet and not self.counted:
             self._count()
-        unseen = bool(self.run.query and self.session.format and not watch.attempts)
+        unseen = bool(self.run.query and self.session.format and not self.watch.attempts)
         lingering = (unseen or not self.counted) and self.age < LATE_CALL
-        return last or (quiet and not waiting and not lingering)
+        return last or not (waiting or lingering)
+
+    @property
+    def _unsearched(self) -> bool:
+        """The query may be further back than has been read."""
+        return bool(self.watch.glance and self.watch.partial and not self.watch.attempts)
 
     def _count(self) -> None:
         usage = read_usage(self.session, self.tokens_since, self.run.measured_at)

@@ -64,12 +64,12 @@ class _Row(Struct, rename="camel", gc=False):
     timestamp: Time | None = None
     session_id: str | None = None
     request_session_id: str | None = None
-    forked_from: msgspec.Raw = msgspec.Raw()
+    forked_from: Any = None
 
     def is_copy(self, session: str) -> bool:
         """`/branch` marks the rows that it copies in one way, `--fork-session` in another."""
         owner = self.request_session_id or self.session_id or session
-        return owner != session or bytes(self.forked_from) not in (b"", b"null")
+        return owner != session or self.forked_from is not None
 
 
 class _SpendingRow(_Row, rename="camel"):
@@ -172,7 +172,8 @@ def _agent_type(path: Path) -> str:
 def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Bill | Damaged]:
     copied_until = 0.0
     for line in lines:
-        if b'"usage"' not in line and b'"cost-state"' not in line:
+        # Usage follows a message's content, and searching backwards is also the faster way.
+        if line.rfind(b'"input_tokens"') < 0 and line.find(b'"cost-state"', 0, 200) < 0:
             continue
         row = decode(_SPENDING, line)
         if row is None:

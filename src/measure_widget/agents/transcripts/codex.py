@@ -131,7 +131,7 @@ _SPENDING = msgspec.json.Decoder(_SpendingRow)
 _CALLS = msgspec.json.Decoder(_CallRow)
 _EXEC = msgspec.json.Decoder(_Exec)
 # A row's kind comes before its bulk, so that only the start of a line has to be searched.
-_SPENDS = re.compile(rb'"(?:token_(?:usage_record|count)|turn_context|\w+_call)"')
+_SPENDS = re.compile(rb'"type": ?"(token_usage_record|token_count|turn_context|[a-z_]+_call)"')
 _metas: dict[Path, _Meta] = {}
 
 
@@ -140,7 +140,7 @@ def folder() -> Path:
 
 
 def find(session: str) -> Path | None:
-    found = _rollouts(f"rollout-*-{session}.jsonl")
+    found = filter(Path.is_file, _rollouts(f"rollout-*-{session}.jsonl"))
     return next((path for path in found if _meta(path).id in (session, None)), None)
 
 
@@ -172,22 +172,20 @@ def _meta(path: Path) -> _Meta:
     return _metas.get(path, _Meta())
 
 
-def _is_copy(thread: Thread, row: _SpendingRow | _CallRow) -> bool:
-    first = _meta(thread.path).subagent_history_start_ordinal
-    earlier = row.ordinal is not None and row.ordinal < first
-    return earlier or row.payload.thread_id not in (None, thread.session)
-
-
-def _spending_rows(lines: Iterable[bytes]) -> Iterator[_SpendingRow | None]:
-    return (decode(_SPENDING, line) for line in lines if _SPENDS.search(line, 0, 200))
+def _is_copy(meta: _Meta, row: _SpendingRow | _CallRow) -> bool:
+    earlier = row.ordinal is not None and row.ordinal < meta.subagent_history_start_ordinal
+    return earlier or (meta.id is not None and row.payload.thread_id not in (None, meta.id))
 
 
 def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Damaged]:
-    model, began = None, None
+    meta, model, began = _meta(thread.path), None, None
     tools: dict[str, str] = {}
-    totals: _Totals | None = _Totals(thread)
-    for row in _spending_rows(lines):
-        if row is None:
+    totals: _Totals | None = _Totals(meta.forked_from_id)
+    for line in lines:
+        kind = _SPENDS.search(line, 0, 200)
+        if not kind or (totals is None and kind[1] == b"token_count"):
+            continue
+        if (row := decode(_SPENDING, line)) is None:
             yield Damaged()
             continue
         found, key, usage = row.payload, "", None
@@ -197,10 +195,10 @@ def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Dama
         elif found.info and totals:
             key = f"{thread.session} {found.info.total_token_usage}"
             usage = totals.advance(found.info)
-        elif found.type.endswith("_call") and not _is_copy(thread, row):
+        elif found.type.endswith("_call") and not _is_copy(meta, row):
             tools[found.call_id] = found.name or found.type.removesuffix("_call")
             began = began or row.timestamp  # Its usage may be written after the call has run.
-        if usage and not _is_copy(thread, row):
+        if usage and not _is_copy(meta, row):
             yield Response(key, began or row.timestamp, model, usage.tokens(), tools)
             tools, began = {}, None
 
@@ -208,9 +206,9 @@ def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Dama
 class _Totals:
     """Older files have only running totals, which repeat, and which a fork replays."""
 
-    def __init__(self, thread: Thread) -> None:
+    def __init__(self, forked_from: str | None) -> None:
         self.previous: _Usage | None = None
-        self.forked_from = _meta(thread.path).forked_from_id
+        self.forked_from = forked_from
         self.replayed: set[_Usage] | None = None
 
     def advance(self, info: _Info) -> _Usage | None:
@@ -229,14 +227,16 @@ class _Totals:
         if self.replayed is None:
             named = self.forked_from and re.fullmatch(r"[\w-]+", self.forked_from)
             path = find(named[0]) if named else None
-            infos = (row.payload.info for row in _spending_rows(Lines(path) if path else ()) if row)
+            lines = Lines(path) if path else ()
+            rows = (decode(_SPENDING, line) for line in lines if b'"token_count"' in line)
+            infos = (row.payload.info for row in rows if row)
             self.replayed = {info.total_token_usage for info in infos if info}
         return self.replayed
 
 
 def calls(thread: Thread, line: bytes) -> Iterator[Started | Finished]:
     row = decode(_CALLS, line)
-    if row is None or _is_copy(thread, row):
+    if row is None or _is_copy(_meta(thread.path), row):
         return
     found, item = row.payload, row.payload.item
     if found.type == "item_completed" and item.type in ("CommandExecution", "McpToolCall"):

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
-_COLOURS = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
+# Terminal colours, and the exit status that Claude Code adds before or after an output.
+_NOT_OUTPUT = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]|\AExit code \d+|\[exited with code \d+\]")
 # Not the digits inside a word or a hash, and not the hyphen in a date.
 _START = r"(?<![\w.])"
 _NUMBER = re.compile(
@@ -33,7 +34,7 @@ def count_found(filed: list[float], output: str, echoed: str = "", percent: bool
 
 
 def _numbers(text: str) -> Iterator[float]:
-    text = _COLOURS.sub("", text).replace("−", "-")
+    text = _NOT_OUTPUT.sub("", text).replace("−", "-")
     yield from map(float, _NUMBER.findall(text))
     yield from (float(number.replace(",", "")) for number in _GROUPED.findall(text))
     yield from (60 * int(whole) + float(rest) for whole, rest in _MINUTES.findall(text))

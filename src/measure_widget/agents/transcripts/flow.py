@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 
 from measure_widget.analysis.shell import CLOSERS, OPENERS, Command
 
-SETUP = frozenset({"", ".", "cd", "echo", "export", "mkdir", "pushd", "set", "source"})
+SETUP = frozenset({"", ".", "cd", "echo", "export", "mkdir", "pushd", "set", "sleep", "source"})
 _DIVERTING = frozenset({"alias", "break", "continue", "exit", "kill", "return", "trap"})
 
 

@@ -11,6 +11,7 @@ import msgspec
 
 MAX_LINE = 16 << 20
 _BUFFER = 1 << 18
+_NEWLINE = ord("\n")
 _DISORDER = timedelta(seconds=2)  # Rows are not written strictly in the order of their times.
 
 Time = Annotated[datetime, msgspec.Meta(tz=True)]
@@ -31,6 +32,7 @@ class _Timed(msgspec.Struct):
 
 
 _TIMED = msgspec.json.Decoder(_Timed)
+_ANY_JSON = msgspec.json.Decoder(msgspec.Raw)
 
 
 class Lines:
@@ -47,17 +49,16 @@ class Lines:
             with self.path.open("rb", buffering=_BUFFER) as file:
                 file.seek(self.offset)
                 while line := file.readline(MAX_LINE):
-                    ended = line.endswith(b"\n")
-                    if not ended and len(line) < MAX_LINE and not _is_whole(line):
+                    ended = line[-1] == _NEWLINE
+                    too_long = not ended and len(line) == MAX_LINE
+                    if not (ended or too_long or decode(_ANY_JSON, line) is not None):
                         return  # It is being written.
                     self.offset += len(line)
-                    if self._mid_line:
+                    if self._mid_line or too_long:
+                        self.skipped += not self._mid_line
                         self._mid_line = not ended
-                    elif ended or len(line) < MAX_LINE:
-                        yield line
                     else:
-                        self._mid_line = True
-                        self.skipped += 1
+                        yield line
         except OSError:
             self.skipped += 1
 
@@ -96,14 +97,3 @@ def _written_before(path: Path, offset: int, time: datetime) -> bool:
     rows = (decode(_TIMED, line) for line in islice(Lines(path, offset), 8))
     times = [row.timestamp for row in rows if row]
     return bool(times) and max(times) < time
-
-
-def _is_whole(line: bytes) -> bool:
-    return decode(_OBJECT, line) is not None
-
-
-class _Object(msgspec.Struct):
-    pass
-
-
-_OBJECT = msgspec.json.Decoder(_Object)

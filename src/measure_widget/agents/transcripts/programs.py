@@ -63,6 +63,8 @@ def program_runs(command: Command, others: list[str], from_stdin: bool) -> Runs:
             return "no"
     pairs = pairwise(command.args)
     code = [word for flag, word in pairs if flag in _INLINE_CODE and word in others]
+    if name == "sqlite" and not from_stdin and all(word.startswith("-") for word in others):
+        return "no"  # It takes its first operand for the name of a database.
     if name in DATABASES:
         # With a statement among its arguments, a database client ignores its input.
         return "no" if from_stdin and any(map(_STATEMENT.match, others)) else "yes"

@@ -59,6 +59,11 @@ def session_usage(id: str) -> Usage:
     """The usage of the session with this id, whichever client it belongs to."""
     for each in FORMATS:
         if usage := read_usage(Session(each.CLIENT, id)):
+            if not usage.turns:
+                raise NotFoundError(
+                    f"The usage of session {id!r} is unknown: its transcript holds no response "
+                    "of its own that can be read. Ask again once the agent has answered."
+                )
             return usage
     places = " or ".join(str(each.folder()) for each in FORMATS)
     raise NotFoundError(
@@ -80,7 +85,7 @@ def read_usage(
         tally.count(thread.agent, session.format.spending(thread, lines))
         tally.unread += lines.skipped
     usage = tally.usage(session.id, session.format.CLIENT)
-    usage.dispatches = sum(tally.tools[name] for name in session.format.DISPATCH_TOOLS)
+    usage.dispatches = sum(usage.by_tool.get(name, 0) for name in session.format.DISPATCH_TOOLS)
     return usage
 
 
@@ -88,7 +93,7 @@ class _Tally:
     def __init__(self, since: datetime | None, until: datetime | None) -> None:
         self.since, self.until = since, until
         self.cells: dict[tuple[str, str], Spent] = defaultdict(Spent)
-        self.tools: Counter[str] = Counter()
+        self.tools: dict[str, int] = defaultdict(int)
         self.seen: set[int] = set()  # Hashes, which take a third of the room of ids.
         self.first: datetime | None = None
         self.last: datetime | None = None
@@ -100,8 +105,10 @@ class _Tally:
             if time := response.time:
                 if (self.since and time <= self.since) or (self.until and time > self.until):
                     continue
-                self.first = min(self.first or time, time)
-                self.last = max(self.last or time, time)
+                if self.first is None or time < self.first:
+                    self.first = time
+                if self.last is None or time > self.last:
+                    self.last = time
             self.cells[agent, response.model or "unknown"].add(response.tokens, 1)
             for name in response.tools.values():
                 self.tools[name] += 1
@@ -133,8 +140,8 @@ class _Tally:
             client=client,
             by_model={},
             by_agent={},
-            tool_calls=self.tools.total(),
-            by_tool=dict(self.tools.most_common()),
+            tool_calls=sum(self.tools.values()),
+            by_tool=dict(Counter(self.tools).most_common()),
             started_at=self.first,
             ended_at=self.last,
             unread_lines=self.unread,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from measure_widget.agents.transcripts.events import Finished, Started
+from measure_widget.agents.transcripts.events import Finished, Format, Started, Thread
 from measure_widget.agents.transcripts.figures import count_found
 from measure_widget.agents.transcripts.flow import Proof
 from measure_widget.agents.transcripts.lines import Lines, file_stat, lines_since
@@ -65,29 +65,37 @@ class Watch:
         self.message: str | None = None  # The response that made the filing call.
         self.answered = False  # The filing call's result is on disk, and so is all before it.
         self.understood = False
+        self._left_out = False
 
     def read(self) -> None:
         """Takes in what has been written since the last time."""
-        threads, reader = self.session.threads(self.since), self.session.format
-        if self.glance:
-            threads = sorted(threads, key=lambda each: -file_stat(each.path).st_mtime)
-            threads = threads[:_GLANCED_FILES]
-        words = [word.encode() for word in self.query.words]
+        threads = self.session.threads(self.since)
+        if self.glance and len(threads) > _GLANCED_FILES:
+            threads.sort(key=lambda each: -file_stat(each.path).st_mtime)
+            threads, self._left_out = threads[:_GLANCED_FILES], True
         # The main file is last: it may tell how a sub-agent's background command ended.
-        for thread in reversed(threads):
+        for thread in sorted(threads, key=lambda each: each == self.session.main):
             if thread.path not in self.files:
                 self.files[thread.path] = lines_since(thread.path, self.since, self.glance)
-            awaited = self._awaited()
-            for line in self.files[thread.path]:
-                wanted = all(word in line for word in words) or any(key in line for key in awaited)
-                if reader and (wanted or not self.understood):
-                    for event in reader.calls(thread, line):
-                        self._note(event)
-                        awaited = self._awaited()
-                    # With an id, the filing's own call shows that we can read this format.
-                    self.understood = self.understood or (
-                        not self.call_id and reader.is_prompt(line)
-                    )
+            if self.session.format:
+                self._read(self.session.format, thread)
+
+    def _read(self, reader: Format, thread: Thread) -> None:
+        words = [word.encode() for word in self.query.words] or [b""]
+        awaited = self._awaited()
+        for line in self.files[thread.path]:
+            # Searching backwards is the faster way in CPython, and these are nearly all misses.
+            holds_query = line.rfind(words[0]) >= 0 and all(word in line for word in words)
+            if holds_query or max(map(line.rfind, awaited), default=-1) >= 0 or not self.understood:
+                for event in reader.calls(thread, line):
+                    self._note(event)
+                    awaited = self._awaited()
+                # With an id, only a tool call shows that we can read this format: ours is one.
+                self.understood = self.understood or (not self.call_id and reader.is_prompt(line))
+
+    @property
+    def partial(self) -> bool:
+        return self._left_out or any(lines.skipped for lines in self.files.values())
 
     def _awaited(self) -> list[bytes]:
         ids = [key for key, attempt in self.attempts.items() if attempt.end is None]
@@ -136,7 +144,7 @@ class Watch:
             return found
         if not self.files:
             return Verification(reason=NO_TRANSCRIPT)
-        if not self.understood or any(lines.skipped for lines in self.files.values()):
+        if self.partial or not self.understood:
             return Verification(reason=UNREADABLE)
         total = sum(1 for _ in self.run.numbers())
         return Verification(
