@@ -9,6 +9,7 @@ import pytest
 from browser.lab import running_lab
 from browser.pages import chromium, watched_page
 from browser.site import Site
+from builds import FROM_WHEEL, builds
 
 HOSTS = sorted(path.stem for path in Path(__file__).parent.glob("host_*.py"))
 
@@ -29,8 +30,16 @@ def browser(session_env):
 
 
 @pytest.fixture(scope="package")
-def lab(session_env, tmp_path_factory):
-    with running_lab(tmp_path_factory.mktemp("lab"), session_env) as running:
+def server_env(session_env, tmp_path_factory):
+    """With FROM_WHEEL=1, every server and kernel runs from a wheel built and installed just now."""
+    if not FROM_WHEEL:
+        return session_env
+    return session_env | {"PATH": builds(tmp_path_factory).wheel_path()}
+
+
+@pytest.fixture(scope="package")
+def lab(server_env, tmp_path_factory):
+    with running_lab(tmp_path_factory.mktemp("lab"), server_env) as running:
         yield running
 
 

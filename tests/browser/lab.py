@@ -11,8 +11,6 @@ from pathlib import Path
 
 import nbformat
 
-from support import BIN
-
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
@@ -63,7 +61,7 @@ def running_lab(folder, env, *options):
         path.parent.mkdir(parents=True)
         path.write_text(json.dumps(values))
     arguments = [
-        *(BIN / "jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
+        *("jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
         f"--IdentityProvider.token={token}",
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",

@@ -1,0 +1,108 @@
+/** The exported HTML file, whose data hosts/export/page.py wrote into the page. */
+import type { Reply, Request } from "../panel/host";
+import { mount } from "../panel/mount";
+import type { CardView, Header, Page, Query, Runs } from "../panel/protocol";
+
+const PAGE_CARDS = 100;
+const PAGE_RUNS = 10;
+
+const element = (id: string) => document.getElementById(id) as HTMLElement;
+
+function gzipped(name: string): Uint8Array<ArrayBuffer> {
+  const holder = element(`data-${name}`);
+  const text = atob(holder.textContent);
+  holder.remove();
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
+}
+
+async function lines(name: string): Promise<string[]> {
+  const stream = new Blob([gzipped(name)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return (await new Response(stream).text()).split("\n").slice(0, -1);
+}
+
+/** Each card is there as it was last measured, and again as each branch last measured it. */
+function cardsOn(branch: string | null, stored: string[]): CardView[] {
+  const start = `[${JSON.stringify(branch)},`;
+  return stored.filter((line) => line.startsWith(start)).map((line) => JSON.parse(line)[1]);
+}
+
+function searchText({ id, title, question, latest }: CardView): string {
+  const texts = [id, title, question, latest?.claim];
+  for (const block of [latest ?? [], latest?.sections ?? []].flat().flatMap((it) => it.blocks)) {
+    if (block?.kind === "code") texts.push(block.text);
+    if (block?.kind === "caveats") texts.push(...block.items.map((item) => item.text));
+  }
+  return [...texts, ...(latest?.footer.map((it) => it.text) ?? [])].join("\n").toLowerCase();
+}
+
+function matching(cards: CardView[], { search, id }: Query): CardView[] {
+  if (id !== null) return cards.filter((card) => card.id === id);
+  const words = search.toLowerCase().match(/\S+/g);
+  if (!words) return cards;
+  return cards.filter((card) => {
+    const text = searchText(card);
+    return words.every((word) => text.includes(word));
+  });
+}
+
+let histories: Promise<Map<string, Runs>> | undefined;
+
+async function history(id: string, offset: number): Promise<Reply> {
+  histories ??= lines("runs").then((all) => new Map(all.map((line) => JSON.parse(line))));
+  const { runs, more } = (await histories).get(id) ?? { runs: [], more: false };
+  if (offset >= runs.length && more) {
+    return { error: `This file holds the newest ${offset} runs. The JSON export has them all.` };
+  }
+  const end = offset + PAGE_RUNS;
+  return { result: { runs: runs.slice(offset, end), more: more || end < runs.length } };
+}
+
+/** The panel draws only so many cards at once, so a longer list is printed in its plain form. */
+function printLongLists(plain: HTMLElement, shown: () => CardView[]) {
+  addEventListener("beforeprint", () => {
+    if (shown().length <= PAGE_CARDS) return;
+    const ids = new Set(shown().map((card) => card.id));
+    for (const card of plain.querySelectorAll("article")) {
+      card.hidden = !ids.has(card.dataset.measurementId ?? "");
+    }
+    element("panel").hidden = true;
+    document.body.append(plain);
+  });
+  addEventListener("afterprint", () => {
+    plain.remove();
+    element("panel").hidden = false;
+  });
+}
+
+async function start() {
+  const plotly = gzipped("plotly");
+  const [first = "", ...stored] = await lines("cards");
+  const header: Header = JSON.parse(first);
+  let loaded = { branch: null as string | null, cards: cardsOn(null, stored) };
+  let shown: CardView[] = [];
+
+  function page(query: Query, after: string | null): Page {
+    const { branch } = query;
+    if (branch !== loaded.branch) loaded = { branch, cards: cardsOn(branch, stored) };
+    shown = matching(loaded.cards, query);
+    const rest = shown.slice(shown.findIndex((card) => card.id === after) + 1);
+    const cards = rest.slice(0, PAGE_CARDS);
+    return { revision: 0, query, header, cards, more: rest.length > cards.length };
+  }
+
+  async function request(request: Request): Promise<Reply> {
+    if (request.type === "page") return { result: page(request.query, request.after) };
+    if (request.type === "runs") return history(request.id, request.offset);
+    return { error: "An exported file cannot do that." };
+  }
+
+  const plain = element("plain");
+  mount(element("panel"), { layout: "page", request, plotly: async () => plotly });
+  plain.remove();
+  printLongLists(plain, () => shown);
+}
+
+// If the panel cannot start, as in an old browser, the plain cards are shown instead.
+start().finally(() => document.documentElement.classList.remove("mw-scripted"));

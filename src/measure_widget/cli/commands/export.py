@@ -1,0 +1,96 @@
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, BinaryIO
+
+import click
+from pydantic_core import to_json
+
+from measure_widget.cli.choosing import choose, choosing_options
+from measure_widget.cli.output import warn
+from measure_widget.model.errors import MeasureError
+from measure_widget.model.numbers import counted
+from measure_widget.project import Project, open_project
+
+FORMATS = ("html", "md", "csv", "json")
+
+
+@click.command()
+@click.option(
+    "--output",
+    "-o",
+    required=True,
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="The file to write or replace, or - for standard output.",
+)
+@click.option("--format", type=click.Choice(FORMATS), help="Default: the file's extension.")
+@choosing_options
+@click.option(
+    "--trajectory",
+    metavar="ID",
+    help="Write one run as a trajectory contract file: a run's id, or a measurement's latest.",
+)
+def command(
+    output: Path, format: str | None, title: str | None, trajectory: str | None, **chosen: Any
+) -> None:
+    """Write measurements to one HTML page, or to Markdown, CSV or JSON.
+
+    JSON holds everything, local paths and agent sessions included, and `import` restores it.
+    """
+    from measure_widget.hosts.export.formats import Export
+
+    project = open_project()
+    if output.resolve() == Path(project.store.location).resolve():
+        raise MeasureError(f"{output} is the store itself. Choose another file.")
+    selection = choose(project, **chosen)
+    format = format or output.suffix[1:].lower()
+    if trajectory:
+        if chosen["ids"] or chosen["search"] or format not in ("json", ""):
+            raise MeasureError("--trajectory writes one run as JSON. Give only -o FILE.json too.")
+        contract = _trajectory(project, trajectory, selection.branch)
+        with _replacing(output) as stream:
+            stream.write(to_json(contract, indent=2) + b"\n")
+        return
+    if format not in FORMATS:
+        raise MeasureError(
+            f"Cannot tell a format from the name {output}. "
+            "End it in .html, .md, .csv or .json, or pass --format."
+        )
+    with _replacing(output) as stream:
+        Export(project, selection, title).write(format, stream)
+    if str(output) != "-":
+        warn(f"Wrote {counted(project.count(selection), 'measurement')} to {output}.")
+
+
+def _trajectory(project: Project, id: str, branch: str | None) -> dict[str, Any]:
+    from measure_widget.importers.contract import trajectory_contract
+
+    is_card = project.cards(ids=[id])
+    run = project.card(id, branch).latest if is_card else project.run(id)
+    return trajectory_contract(run, project.name)
+
+
+@contextmanager
+def _replacing(output: Path) -> Iterator[BinaryIO]:
+    """An export that fails leaves the earlier file as it was."""
+    if str(output) == "-":
+        yield sys.stdout.buffer
+        return
+    if output.exists() and not output.is_file():  # A pipe or a device.
+        with output.open("wb") as stream:
+            yield stream
+        return
+    target = output.resolve()
+    partial = target.with_name(f".{token_hex(8)}.partial")
+    try:
+        with partial.open("xb") as stream:
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            yield stream
+        partial.replace(target)
+    except OSError as error:
+        raise MeasureError(f"Cannot write {output}: {error.strerror}.") from None
+    finally:
+        partial.unlink(missing_ok=True)

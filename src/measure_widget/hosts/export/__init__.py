@@ -1,0 +1,1 @@
+"""Cards as files: one HTML page, Markdown, CSV or JSON."""

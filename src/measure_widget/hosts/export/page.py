@@ -1,0 +1,84 @@
+"""One HTML file that holds the panel, its cards and plotly.js, and needs no network."""
+
+import gzip
+import hashlib
+import io
+from base64 import b64encode
+from collections.abc import Iterator
+from html import escape
+
+from pydantic_core import to_json
+
+from measure_widget.hosts.heading import PAGE_CSS, byline, heading_html
+from measure_widget.panel.assets import STATIC
+from measure_widget.panel.backend import Backend
+from measure_widget.panel.html import blocks_html, card_html
+from measure_widget.panel.protocol import PageRequest, Query, Runs, RunsRequest
+from measure_widget.panel.views import CardView
+
+MAX_RUNS = 100
+"""Of each card. js/src/hosts/file.ts tells a reader who asks for earlier ones."""
+_HIDE_PLAIN = 'document.documentElement.className="mw-scripted"'
+
+
+def page_html(backend: Backend, title: str) -> Iterator[str]:
+    """The cards as plain HTML first; the script then puts the panel in their place."""
+    script = (STATIC / "file.js").read_text(encoding="utf-8")
+    policy = (
+        f"default-src 'none'; script-src {_hash(_HIDE_PLAIN)} {_hash(script)} blob:; "
+        "style-src 'unsafe-inline'; img-src data: blob:"
+    )
+    first = backend.page(PageRequest())
+    yield (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<title>{escape(title)}</title><link rel="icon" href="data:,">'
+        f"<style>{PAGE_CSS}</style><script>{_HIDE_PLAIN}</script></head>\n"
+        f'<body class="mw-shared">{heading_html(title, byline(backend.selection))}'
+        f'<main id="panel"></main><main id="plain">{blocks_html(first.header.summary)}\n'
+    )
+    cards, runs = _Lines(), _Lines()
+    cards.add(first.header)
+    for card in backend.snapshot():
+        yield card_html(card) + "\n"
+        cards.add([None, card])
+        if card.run_count > 1:
+            runs.add([card.id, _history(backend, card)])
+    if not first.cards:
+        yield "<p>No measurements.</p>"
+    for branch in first.header.branches:
+        for card in backend.snapshot(Query(branch=branch)):
+            cards.add([branch, card])
+    yield "</main>\n"
+    plotly = (STATIC / "plotly.js.gz").read_bytes()
+    for name, data in {"plotly": plotly, "cards": cards.end(), "runs": runs.end()}.items():
+        yield f'<script type="text/plain" id="data-{name}">{b64encode(data).decode()}</script>\n'
+    yield f'<script type="module">{script}</script></body></html>\n'
+
+
+class _Lines:
+    """JSON Lines, compressed as they come."""
+
+    def __init__(self) -> None:
+        self._bytes = io.BytesIO()
+        self._file = gzip.GzipFile(fileobj=self._bytes, mode="wb", compresslevel=6, mtime=0)
+
+    def add(self, value: object) -> None:
+        self._file.write(to_json(value, inf_nan_mode="null") + b"\n")
+
+    def end(self) -> bytes:
+        self._file.close()
+        return self._bytes.getvalue()
+
+
+def _history(backend: Backend, card: CardView) -> Runs:
+    found = Runs(runs=[], more=True)
+    while found.more and len(found.runs) < MAX_RUNS:
+        page = backend.runs(RunsRequest(id=card.id, offset=len(found.runs)), whole=True)
+        found = Runs(runs=found.runs + page.runs, more=page.more)
+    return found
+
+
+def _hash(script: str) -> str:
+    return f"'sha256-{b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"

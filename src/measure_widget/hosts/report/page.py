@@ -1,0 +1,78 @@
+"""The report's notebook, and what a viewer sees when it cannot be shown."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+from html import escape
+from http import HTTPStatus
+from typing import Any
+
+from voila.tornado.handler import TornadoVoilaHandler
+
+from measure_widget.hosts.heading import PAGE_CSS, byline, heading_html
+from measure_widget.model.errors import MeasureError
+from measure_widget.project import Project, Selection
+
+RETRY_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Report:
+    project: Project
+    selection: Selection
+    title: str
+
+    def notebook(self) -> dict[str, Any]:
+        assert self.project.checkout
+        chosen = self.selection
+        source = (
+            "import measure_widget as mw\n"
+            f"project = mw.open({str(self.project.checkout.folder)!r}, read_only=True)\n"
+            f"mw.Panel(project, ids={chosen.ids!r}, search={chosen.search or ''!r}, "
+            f"branch={chosen.branch!r}, read_only=True, summary=True, layout_mode='page')"
+        )
+        kernel = {"name": "python3", "display_name": "Python", "language": "python"}
+        cell = {"cell_type": "code", "source": source, "execution_count": None}
+        return {
+            "cells": [{**cell, "outputs": [], "metadata": {}}],
+            "metadata": {"kernelspec": kernel, "title": self.title, "page_css": PAGE_CSS},
+            "nbformat": 4,
+            "nbformat_minor": 4,
+        }
+
+
+class ReportHandler(TornadoVoilaHandler):  # type: ignore[misc]
+    """Speaks to a reader who does not know Jupyter, and starts no kernel that could only fail."""
+
+    async def get(self, path: str = "") -> None:
+        if not self.current_user:
+            return self._notice(403, "This report needs its full link, with the token at its end.")
+        if path:
+            return self._notice(404, "There is no such page.")
+        try:
+            await asyncio.to_thread(self.settings["report"].project.revision)
+        except MeasureError as error:
+            logging.getLogger(__name__).warning("%s", error)
+            self.set_header("Refresh", str(RETRY_SECONDS))
+            return self._notice(503, "The measurements cannot be read just now. Trying again…")
+        self.set_header("Referrer-Policy", "no-referrer")
+        await super().get(path)
+        return None
+
+    def add_heading(self, notebook: Any, cwd: str) -> None:
+        """Voila's hook before each viewer's kernel starts, so the date is that of the visit."""
+        report = self.settings["report"]
+        notebook.metadata.heading = heading_html(report.title, byline(report.selection, live=True))
+
+    def write_error(self, status_code: int, **_: Any) -> None:
+        self._notice(status_code, "The report could not be shown.")
+
+    def _notice(self, status: int, text: str) -> None:
+        phrase = HTTPStatus(status).phrase
+        self.set_status(status)
+        self.finish(
+            '<!doctype html><html lang="en"><meta charset="utf-8">'
+            '<meta name="viewport" content="width=device-width, initial-scale=1">'
+            f'<title>{escape(phrase)}</title><link rel="icon" href="data:,">'
+            f'<style>{PAGE_CSS}</style><body class="mw-shared">{heading_html(phrase, text)}'
+        )
