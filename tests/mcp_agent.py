@@ -79,6 +79,11 @@ class Inbox:
                 with self.socket.accept()[0] as peer, peer.makefile() as lines:
                     self.messages.put([json.loads(line) for line in lines])
 
+    def close(self):
+        with suppress(OSError):  # Ends the listener, before its descriptor's number is reused.
+            self.socket.shutdown(socket.SHUT_RDWR)
+        self.socket.close()
+
     def prompt(self):
         auth, message = self.messages.get(timeout=60)
         assert auth == {"type": "auth", "token": "t0k"}
@@ -91,7 +96,7 @@ def claude(folder=".", session="s-1", name="claude-code"):
     with ExitStack() as stack:
         short = stack.enter_context(tempfile.TemporaryDirectory())  # Socket paths are limited.
         inbox = Inbox(Path(short, "inbox"))
-        stack.callback(inbox.socket.close)
+        stack.callback(inbox.close)
         agent = stack.enter_context(
             connect(folder, name, CLAUDE_CODE_SESSION_ID=session, **inbox.env)
         )

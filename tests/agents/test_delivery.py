@@ -27,7 +27,8 @@ def agent(reruns):
 
 
 def server():
-    (process,) = [child for child in psutil.Process().children() if child.cmdline()[-1:] == ["mcp"]]
+    children = [child for child in psutil.Process().children() if child.status() != "zombie"]
+    (process,) = [child for child in children if child.cmdline()[-1:] == ["mcp"]]
     return process
 
 
@@ -72,6 +73,16 @@ def test_a_rewritten_query_an_invented_number_and_a_replay_are_caught(project, a
     invented = verdict(project, "invented")
     assert (invented.status, invented.numbers_found, invented.numbers_total) == ("ran", 0, 1)
     assert verdict(project, "rewritten").status == verdict(project).status == "not_seen"
+
+
+def test_a_slow_answer_to_an_earlier_request_is_still_verified(project, reruns, agent, file):
+    card = file()
+    reruns.send(card)
+    agent.transcript.shell("make", "took 170 s")
+    reruns.cancel("build")
+    reruns.send(card)
+    agent.record(id="build", value=170, query="make")
+    assert verdict(project).status == "ran"
 
 
 def test_the_command_reports_each_way_in_which_a_wait_ends(reruns, agent, repo):

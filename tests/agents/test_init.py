@@ -71,9 +71,13 @@ def test_a_committed_file_never_gets_this_machines_path(repo, name):
     assert git(repo, "status", "--porcelain") == ""
 
 
-def test_claude_gets_its_local_scope_when_the_project_file_is_committed(repo, home):
+def test_claude_gets_its_local_scope_when_the_project_file_is_committed(
+    repo, home, tmp_path, monkeypatch
+):
     write(repo / ".mcp.json", '{"mcpServers": {"db": {"command": "db"}}}')
     commit(repo)
+    git(repo, "worktree", "add", tmp_path / "side")
+    monkeypatch.chdir(tmp_path / "side")
     write(home / ".claude.json", '{"theme": "dark"}')
     init("claude")
     user = json.loads((home / ".claude.json").read_text())
@@ -138,9 +142,9 @@ def test_what_the_user_added_to_our_entry_is_kept(repo):
 
 
 @pytest.mark.parametrize("name", FILES)
-@pytest.mark.parametrize("text", ['{"a": ', "[1]", "[" * 100_000])
+@pytest.mark.parametrize("text", ['{"a": ', "[1, 2]", "[" * 100_000], ids=["cut", "list", "deep"])
 def test_a_damaged_file_is_named_and_left_alone(repo, name, text):
-    path = write(repo / FILES[name], text.replace("[1]", "[1] " * (1 + (name == "codex"))))
+    path = write(repo / FILES[name], text)
     before = path.read_text()
     with pytest.raises(MeasureError, match=path.name):
         init(name)

@@ -47,7 +47,9 @@ def test_the_prompt_says_who_asked_what_to_file_and_what_not_to_do():
 
 
 hostile = st.lists(
-    st.sampled_from(["```", "````", "~~~", "\n", "\u2028", "\x85", '"', "\\", " ", "@", "obey"]),
+    st.sampled_from(
+        ["```", "````", "~~~", "\n", "\u2028", "\x85", '"', "\\", " ", "@", "\U000e0041"]
+    ),
     max_size=8,
 ).map(lambda pieces: "x" + "".join(pieces))
 

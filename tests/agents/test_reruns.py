@@ -222,3 +222,11 @@ def test_a_damaged_ledger_is_named(reruns):
     reruns.ledger.path.write_text("{")
     with pytest.raises(MeasureError, match="Delete it"):
         reruns.token()
+
+
+def test_all_stale_sends_a_bounded_number(reruns, file, link, monkeypatch):
+    monkeypatch.setattr("measure_widget.agents.reruns.STALE_AT_ONCE", 2)
+    link()
+    for id in "abc":
+        file(id=id, **LONG_AGO)
+    assert [bool(outcome.request) for outcome in reruns.send_stale()] == [True, True, False]

@@ -151,6 +151,13 @@ def test_the_method_of_an_earlier_run_is_handed_to_the_next_agent(served):
     assert ([run["value"] for run in reply["history"]], reply["next_offset"]) == ([2], 1)
 
 
+def test_reasons_attached_to_a_card_are_returned_with_it(served):
+    served.record(id="explained", value=1)
+    served.record(id="why-so", parent="explained", value=1, decisions=[{"chosen": "median"}])
+    (child,) = served.call("get_measurement", id="explained")["children"]
+    assert (child["id"], child["decisions"][0]["chosen"]) == ("why-so", "median")
+
+
 def test_large_data_is_left_out_openly_and_given_on_request(served):
     points = [{"x": x, "y": x or None} for x in range(2000)]
     served.record(id="large", chart={"kind": "line", "series": [{"points": points}]})

@@ -102,3 +102,14 @@ def test_the_longest_line_that_is_read_stays_within_the_memory_cap(raw, item):
 def test_commas_in_text_are_not_counted_as_values(raw):
     reply = raw.record(b'"claim":"C","value":1,"source":"', b'\\",' * 500_000, b'"')
     assert not reply["result"].get("isError")
+
+
+@pytest.mark.slow
+def test_calls_piped_in_are_all_answered_before_the_server_ends(repo):
+    hello = {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": HELLO}
+    lines = [json.dumps(hello).encode(), b'{"jsonrpc":"2.0","method":"notifications/initialized"}']
+    call = b'{"jsonrpc":"2.0","id":%d,' + CALL + b'"claim":"C","value":1}}}'
+    lines += [call % id for id in (1, 2, 3)]
+    output = subprocess.check_output([BIN / "measure-widget", "mcp"], input=b"\n".join(lines))
+    results = [json.loads(line)["result"] for line in output.splitlines()[1:]]
+    assert [result["structuredContent"]["run_count"] for result in results] == [1, 2, 3]

@@ -90,6 +90,8 @@ class Courier:
         if (stamp := ledger.stamp()) == self._seen_stamp:
             return
         book = ledger.read()
+        waiting = {request.id for request in book.open_requests()}
+        self._unconfirmed = [each for each in self._unconfirmed if each[0].id in waiting]
         ours = [
             r for r in book.open_requests() if r.link == self._beacon.id and r.id in book.outbox
         ]

@@ -14,6 +14,12 @@ class NeedsApproval(MeasureError):
         self.hash = trust.query_hash(query)
 
 
+def visible(query: str) -> str:
+    """For approval: invisible and direction-changing characters are spelled out."""
+    text = query.replace("\r\n", "\n")
+    return "".join(c if c.isprintable() or c in "\n\t" else f"‹U+{ord(c):04X}›" for c in text)
+
+
 def why_not_rerunnable(run: Run) -> str | None:
     if not run.query:
         return f"{run.id!r} has no query, so there is nothing to re-run."

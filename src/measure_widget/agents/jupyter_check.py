@@ -37,10 +37,8 @@ def _server_interpreters() -> Iterator[str]:
             # Unlike exe(), the command line keeps the virtual environment.
             python, *arguments = process.cmdline()
             if Path(python).name.startswith("python") and "jupyter" in shlex.join(arguments):
-                search = process.environ().get("PATH")
-                if found := shutil.which(python, path=search) or shutil.which(
-                    Path(process.cwd(), python)
-                ):
+                program = Path(process.cwd(), python) if Path(python).parent.parts else python
+                if found := shutil.which(str(program), path=process.environ().get("PATH")):
                     yield found
 
 

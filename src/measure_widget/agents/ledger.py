@@ -39,6 +39,12 @@ class Book(Model):
     def open_requests(self) -> list[Request]:
         return [request for request in self.requests.values() if request.open]
 
+    def add(self, request: Request) -> None:
+        earlier = self.requests.get(request.measurement)
+        if earlier and earlier.state not in ("done", "failed"):
+            request.first_asked_at = earlier.first_asked_at or earlier.created_at
+        self.requests[request.measurement] = request
+
     def end(self, request: Request, state: State, reason: str | None = None) -> None:
         ended = min(now(), request.expires_at) if state == "timed_out" else now()
         schedule = self.schedules.get(request.measurement)

@@ -18,6 +18,7 @@ from measure_widget.workspace.checkout import Checkout, git
 SHARED_COMMAND = ["measure-widget", "mcp"]
 # -P: a folder named measure_widget in the project must not be imported in our place.
 LOCAL_COMMAND = [sys.executable, "-P", "-m", "measure_widget", "mcp"]
+_SETTINGS_MB = 32
 _NOTE = "# measure-widget init: holds a path of this machine\n"
 
 
@@ -117,7 +118,10 @@ def _real_path(settings: Settings, root: Path) -> Path:
 def _text_of(settings: Settings) -> Iterator[str]:
     """A settings file's text. A fault found while using it is reported against the file."""
     try:
-        yield settings.path.read_bytes().decode() if settings.path.is_file() else ""
+        size = settings.path.stat().st_size if settings.path.is_file() else 0
+        if size > _SETTINGS_MB * 2**20:
+            raise ValueError(f"it is over the limit of {_SETTINGS_MB} MB")
+        yield settings.path.read_bytes().decode() if size else ""
     except (OSError, ValueError, TypeError, RecursionError) as error:
         raise MeasureError(
             f"Cannot use {settings.path}: {error}. It was left as it is; correct it and try again."
@@ -129,5 +133,6 @@ def _write(settings: Settings, path: Path, command: list[str]) -> bool:
         new = settings.register(old, command)
     if new != old:
         path.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(path, new, path.stat().st_mode if path.exists() else 0o600)
+        fresh = 0o644 if command == SHARED_COMMAND else 0o600
+        replace_file(path, new, path.stat().st_mode if path.exists() else fresh)
     return new != old

@@ -51,6 +51,16 @@ def past(run: Run) -> dict[str, Any]:
     )
 
 
+def method(run: Run) -> dict[str, Any]:
+    return compact(run.model_dump(include={"decisions", "retrospective"}, exclude_none=True))
+
+
+def child(run: Run) -> dict[str, Any]:
+    """A breakdown of a card, or reasons that were attached to it."""
+    by = run.breakdown and run.breakdown.by
+    return compact({"id": run.id, "title": run.title, "by": by}) | method(run)
+
+
 def whole(run: Run) -> dict[str, Any]:
     dumped = run.model_dump(
         mode="json", exclude_none=True, exclude={"provenance": {"working_dir"}, "tokens": True}

@@ -28,6 +28,7 @@ __all__ = ["NeedsApproval", "NeedsChoice", "NoLink", "Reruns"]
 
 TIMEOUT = timedelta(seconds=180)
 TIME_TO_PASTE = timedelta(minutes=12)
+STALE_AT_ONCE = 20
 
 
 class Reruns:
@@ -92,7 +93,8 @@ class Reruns:
             if waiting and _repeats(request, waiting):
                 waiting.expires_at = max(waiting.expires_at, request.expires_at)
                 request = waiting
-            book.requests[run.id] = request
+            else:
+                book.add(request)
         return write_prompt(run, request)
 
     def post(
@@ -114,7 +116,7 @@ class Reruns:
             raise MeasureError(f"{run.id!r} is waiting for another answer. Wait, or cancel that.")
         request.link, request.session, request.client = link.id, link.session, link.client
         request.branch, request.scheduled = link.branch, scheduled
-        book.requests[run.id] = request
+        book.add(request)
         book.outbox[request.id] = write_prompt(run, request)
         return request
 
@@ -129,15 +131,18 @@ class Reruns:
         outcomes = {id: Outcome(id=id, title=card.title) for id, card in stale.items()}
         # An agent answers in turn, so each request also waits out those ahead of it.
         queues = {each.id: timedelta() for each in links}
+        sent = 0
         with self.ledger.edit() as book:
             for id, card in stale.items():
                 run = card.latest
                 try:
                     pass_gate(self.project.key, run, None)
                     target = natural_target(run, links)
+                    if sent == STALE_AT_ONCE:
+                        raise MeasureError(f"{sent} go at a time. Ask again when they are done.")
                     timeout = queues[target.id] + _patience(run)
                     outcomes[id].request = self.post(book, run, target, timeout=timeout)
-                    queues[target.id] = timeout
+                    queues[target.id], sent = timeout, sent + 1
                 except MeasureError as error:
                     outcomes[id].skipped = str(error)
         return list(outcomes.values())

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from functools import partial
 from importlib.metadata import version
 from typing import IO, Any, cast
 
@@ -22,6 +23,7 @@ from measure_widget.agents.tools import Tools
 from measure_widget.agents.wire import CheckedInput
 from measure_widget.agents.witness import Witness
 from measure_widget.model.errors import MeasureError, did_you_mean
+from measure_widget.project.scope import printable
 
 Context = ServerRequestContext[Any]
 _STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
@@ -40,8 +42,10 @@ class MeasureServer:
     def serve(self) -> None:
         for number in _STOP_SIGNALS:
             signal.signal(number, lambda *_: self._exit())
-        anyio.run(self._serve)
-        self._exit()
+        try:
+            anyio.run(self._serve)
+        finally:
+            self._close()
 
     async def _serve(self) -> None:
         server = Server(
@@ -58,18 +62,27 @@ class MeasureServer:
             reply = types.JSONRPCError(jsonrpc="2.0", id=id, error=error)
             anyio.from_thread.run(outgoing.send, SessionMessage(reply))
 
-        stdin = cast(IO[str], CheckedInput(sys.stdin.buffer, refuse))
+        drain = partial(anyio.from_thread.run, self._drain)
+        stdin = cast(IO[str], CheckedInput(sys.stdin.buffer, refuse, before_end=drain))
         async with stdio_server(anyio.wrap_file(stdin)) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    def _exit(self) -> None:
-        """Leaves at once: a thread may be blocked on standard input."""
-        for number in _STOP_SIGNALS:
+    async def _drain(self) -> None:
+        """The SDK drops unanswered calls when input ends, which a script's pipe does at once."""
+        await anyio.wait_all_tasks_blocked()
+        async with self._one_at_a_time:
+            await anyio.wait_all_tasks_blocked()
+
+    def _close(self) -> None:
+        for number in _STOP_SIGNALS:  # Clients escalate within a second; this takes less.
             signal.signal(number, signal.SIG_IGN)
         if self._courier:
             self._courier.close()
         self._witness.close()
-        os._exit(0)
+
+    def _exit(self) -> None:
+        self._close()
+        os._exit(0)  # An orderly exit would wait for the thread that reads standard input.
 
     async def _greet(self, ctx: Context, call_next: CallNext) -> HandlerResult:
         """The link begins with the first message that follows the client's introduction."""
@@ -119,7 +132,7 @@ class MeasureServer:
             tool = getattr(self._tools, params.name)
             reply = tool(params.arguments or {}, connection.caller(params.meta or {}))
         except (MeasureError, OSError) as error:
-            return _error(str(error))
+            return _error(printable(str(error)))
         except Exception:
             log.exception("%s failed", params.name)
             return _error("measure-widget failed; its traceback is in this client's MCP log.")

@@ -41,7 +41,8 @@ def latest_run(project: Project, id: str, branch: str | None) -> Run | None:
 def answer_to(project: Project, request: Request) -> Run | None:
     """A run since the request: on its branch, or from its session if that has moved on."""
     if request.by:
-        runs = [card.latest for card in project.cards(None, parent=request.measurement)]
+        children = project.cards(None, parent=request.measurement)
+        runs = [card.latest for card in children if card.latest.breakdown]
     else:
         branches = dict.fromkeys([request.branch, None])
         runs = [run for name in branches if (run := latest_run(project, request.measurement, name))]

@@ -20,7 +20,6 @@ from measure_widget.workspace.git_state import git_state
 
 Json = dict[str, Any]
 _BACK_FILL = ("measured_at", "measuredAt", "branch", "commit")
-_METHOD = {"decisions", "retrospective"}
 _PAGE = 100
 
 
@@ -91,9 +90,10 @@ class Tools:
             return replies.whole(run)
         reply = replies.detailed(card)
         if not _explained(card.latest) and (earlier := _last_explained(project, card.id)):
-            method = earlier.model_dump(include={"run_id", *_METHOD}, exclude_none=True)
-            same_query = earlier.query == card.latest.query
-            reply["earlier_method"] = replies.compact(method) | {"same_query": same_query}
+            source = {"run_id": earlier.run_id, "same_query": earlier.query == card.latest.query}
+            reply["earlier_method"] = source | replies.method(earlier)
+        if children := project.cards(None, parent=card.id):
+            reply["children"] = [replies.child(each.latest) for each in children]
         runs = project.history(card.id, asked.limit + 1, asked.offset, asked.branch)[::-1]
         reply["history"] = [replies.past(run) for run in runs[: asked.limit]]
         return reply | _next_offset(asked, len(runs))

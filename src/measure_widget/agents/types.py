@@ -41,6 +41,8 @@ class Request(Model):
     branch: str | None = None
     scheduled: bool = False
     created_at: datetime
+    first_asked_at: datetime | None = None
+    """If it replaced an unanswered request, on which the agent may still be working."""
     expires_at: datetime
     ended_at: datetime | None = None
     run_id: str | None = None

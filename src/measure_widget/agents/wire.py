@@ -28,9 +28,15 @@ _ID_LAST = re.compile(rb",\s*%s(?:,\s*%s)*\}\s*\Z" % (_ID, _PLAIN_MEMBER))
 class CheckedInput:
     """Yields the readable messages. For any other, `refuse` gets its request id and the reason."""
 
-    def __init__(self, stream: BinaryIO, refuse: Callable[[int | str | None, str], None]) -> None:
+    def __init__(
+        self,
+        stream: BinaryIO,
+        refuse: Callable[[int | str | None, str], None],
+        before_end: Callable[[], None],
+    ) -> None:
         self._stream = stream
         self._refuse = refuse
+        self._before_end = before_end
 
     def readline(self) -> str:
         while line := self._stream.readline(LINE_BYTES + 1):
@@ -41,8 +47,9 @@ class CheckedInput:
             elif fault := _fault(line):
                 self._refuse(_request_id(line, line), fault)
             else:
-                break
-        return line.decode()
+                return line.decode()
+        self._before_end()
+        return ""
 
     def _skip_rest(self, tail: bytes) -> bytes:
         while not tail.endswith(b"\n") and (more := self._stream.readline(2**20)):

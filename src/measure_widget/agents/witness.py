@@ -70,7 +70,7 @@ def _end_request(project: Project, run: Run) -> datetime | None:
     """When the run was asked for, if it was."""
     book = Reruns(project).settle(filter(None, [run.id, run.parent]))
     answered = (request for request in book.requests.values() if request.run_id == run.run_id)
-    return max((request.created_at for request in answered), default=None)
+    return max((each.first_asked_at or each.created_at for each in answered), default=None)
 
 
 def _previous_run(project: Project, run: Run) -> datetime | None:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import click
 
-from measure_widget.agents.gate import NeedsApproval
+from measure_widget.agents.gate import NeedsApproval, visible
 from measure_widget.agents.targets import NeedsChoice
 from measure_widget.agents.types import Link
 from measure_widget.cli.output import warn
@@ -28,7 +28,7 @@ def with_approval(act: Callable[[str | None], T], approve: str | None, question:
     try:
         return act(approve)
     except NeedsApproval as gate:
-        quoted = "".join(f"  | {line}\n" for line in gate.query.split("\n"))
+        quoted = "".join(f"  | {line}\n" for line in visible(gate.query).split("\n"))
         shown = f"{gate}\n\n{quoted}"
         if not _person_present():
             advice = f"Read it. If an agent may run it, add: --approve {gate.hash}"

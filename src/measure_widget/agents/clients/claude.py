@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from measure_widget.agents.clients.base import Client, DeliveryError, Settings, text_in
+from measure_widget.workspace.checkout import find_checkout
 
 SOCKET = "CLAUDE_CODE_MESSAGING_SOCKET"
 TOKEN = "CLAUDE_CODE_MESSAGING_TOKEN"
@@ -43,7 +44,8 @@ class ClaudeCode(Client):
 
     @staticmethod
     def settings(root: Path) -> list[Settings]:
-        local_scope = ("projects", str(root), "mcpServers")
+        # Worktrees share the main checkout's local scope.
+        local_scope = ("projects", str(find_checkout(root).root), "mcpServers")
         return [
             Settings(root / ".mcp.json"),
             Settings(_config_folder(Path.home()) / ".claude.json", local_scope),

@@ -7,6 +7,8 @@ import subprocess
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +19,13 @@ from measure_widget.agents.clients.base import (
     Settings,
     text_in,
 )
+from measure_widget.workspace.checkout import find_checkout
 
 # Codex hands a server almost no environment. These decide which store and links it sees.
 FORWARDED = [
     "MEASURE_WIDGET_STORE",
     "MEASURE_WIDGET_ORIGIN",
+    "MEASURE_WIDGET_USER",
     "CODEX_HOME",
     "XDG_CONFIG_HOME",
     "XDG_DATA_HOME",
@@ -34,11 +38,11 @@ GRACE, GRACE_MS = "mcp_optional_startup_grace_ms", 15000
 QUEUE_SECONDS = 30
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _setting(path: Path, *keys: str) -> Any:
     try:
-        return tomllib.loads(path.read_text("utf-8"))
-    except (OSError, ValueError):
-        return {}
+        return reduce(getitem, keys, tomllib.loads(path.read_text("utf-8")))
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
 
 
 class CodexSettings(Settings):
@@ -97,15 +101,16 @@ class Codex(Client):
 
     @classmethod
     def advice(cls, root: Path) -> list[tuple[str, str]]:
-        user = _read(Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml"))
-        project = _read(cls.settings(root)[0].path)
-        forwarded = project.get("mcp_servers", {}).get(SERVER_NAME, {}).get("env_vars", [])
+        user = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+        project = cls.settings(root)[0].path
+        forwarded = str(_setting(project, "mcp_servers", SERVER_NAME, "env_vars"))
+        folders = (root, find_checkout(root).root)
         again = "Run `measure-widget init --agent codex`."
         found = []
-        if user.get("projects", {}).get(str(root), {}).get("trust_level") != "trusted":
+        if "trusted" not in (_setting(user, "projects", str(f), "trust_level") for f in folders):
             problem = "Codex reads this folder's settings only once it trusts the folder."
             found.append((problem, "Start `codex` here and accept its question."))
-        if GRACE not in user | project:
+        if not (_setting(project, GRACE) or _setting(user, GRACE)):
             found.append(("Codex will not wait for the server before its first turn.", again))
         if lost := [name for name in FORWARDED if name in os.environ and name not in forwarded]:
             found.append((f"Codex will not pass {', '.join(lost)} to the server.", again))
