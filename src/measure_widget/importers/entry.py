@@ -11,7 +11,7 @@ from measure_widget.importers.cursor import SourceError
 from measure_widget.model import limits
 from measure_widget.model.credentials import find_credential, mask_credentials
 from measure_widget.model.errors import FilingError
-from measure_widget.model.filing import Filing, _texts, text_fault
+from measure_widget.model.filing import Filing, texts_in, text_fault
 from measure_widget.model.numbers import format_quantity
 from measure_widget.model.run import Provenance, Run
 from measure_widget.project import Draft
@@ -70,9 +70,9 @@ def derived_id(*parts: object) -> str:
 
 def clean(value: Any) -> Any:
     """JSON data with its credentials masked. Text that cannot be stored is refused."""
-    if text_fault(list(_texts(value))):
+    if text_fault(list(texts_in(value))):
         value = _masked(value)
-        if fault := text_fault(list(_texts(value))):
+        if fault := text_fault(list(texts_in(value))):
             raise SourceError(f"it {fault}")
     return value
 
@@ -98,7 +98,7 @@ def _masked(value: Any) -> Any:
 def _fitted(source: dict[str, Any]) -> dict[str, Any]:
     """Each change is told in a caveat. What cannot be fitted is left for the filing to refuse."""
     fields: dict[str, Any] = _masked(source)
-    notes = [MASKED] if find_credential("\n".join(_texts(source))) else []
+    notes = [MASKED] if find_credential("\n".join(texts_in(source))) else []
     for name, limit in (("title", limits.TITLE_CHARS), ("claim", limits.CLAIM_CHARS)):
         if len(text := fields[name]) > limit:
             # A title names its measurement, so two that differ must stay apart.

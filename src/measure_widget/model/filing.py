@@ -11,7 +11,7 @@ from measure_widget.model import limits
 from measure_widget.model.content import Content
 from measure_widget.model.credentials import find_credential
 from measure_widget.model.errors import FilingError
-from measure_widget.model.fields import Filed, Moment, Name
+from measure_widget.model.fields import VALIDATED, Filed, Moment, Name
 from measure_widget.model.problems import explain
 from measure_widget.model.times import now
 
@@ -60,7 +60,7 @@ class Filing(Content, Filed):
 
     @model_validator(mode="after")
     def _fit_to_store(self, info: ValidationInfo) -> Self:
-        if info.context == "validated":  # Read back from our own spool.
+        if info.context == VALIDATED:
             return self
         if next(self.numbers(), None) is None:
             raise ValueError(
@@ -75,7 +75,7 @@ class Filing(Content, Filed):
         if self.measured_at and self.measured_at > now() + timedelta(days=1):
             raise ValueError("measured_at is in the future. Check its date and its UTC offset")
         fields = self.model_dump(exclude_none=True)
-        _check_text({name: list(_texts(value)) for name, value in fields.items()})
+        _check_text({name: list(texts_in(value)) for name, value in fields.items()})
         if len((self.query or "").encode()) > limits.QUERY_BYTES:
             raise ValueError(
                 f"query is over the limit of {limits.QUERY_BYTES // 1024} KB. "
@@ -86,7 +86,7 @@ class Filing(Content, Filed):
         return self
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     pending = [value]
     while pending:
         item = pending.pop()
