@@ -187,3 +187,19 @@ def test_any_json_gives_a_card_or_a_validation_error(project, value):
         assert project.revision() == before
     else:
         assert len(project.cards(None)) == project.count()
+
+
+@pytest.mark.parametrize("store", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("chosen", [{}, {"ids": ["m1", "m2"]}, {"parent": "m1"}, {"trashed": True}])
+def test_listing_does_no_more_work_in_a_larger_project(project, chosen):
+    def steps():
+        counted = []
+        project.store._connection.set_progress_handler(lambda: counted.append(1), 10)
+        project.cards(10, **chosen)
+        project.store._connection.set_progress_handler(None, 0)
+        return len(counted)
+
+    project.record_many(number(id=f"m{n}") for n in range(20))
+    small = steps()
+    project.record_many(number(id=f"m{n}") for n in range(20, 500))
+    assert steps() <= small + 5

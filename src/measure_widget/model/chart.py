@@ -3,10 +3,10 @@
 import reprlib
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 from measure_widget.model import limits
-from measure_widget.model.fields import Filed, Model, Number, Position, Text
+from measure_widget.model.fields import VALIDATED, Filed, Model, Number, Position, Text
 from measure_widget.model.numbers import plain_number
 from measure_widget.model.times import parse_time
 
@@ -37,7 +37,9 @@ class Chart(Filed):
     series: list[Series] = Field(min_length=1, max_length=limits.SERIES)
 
     @model_validator(mode="after")
-    def _place_points(self) -> Self:
+    def _place_points(self, info: ValidationInfo) -> Self:
+        if info.context == VALIDATED:
+            return self
         self.x_type = self.x_type or self._natural_axis()
         for index, series in enumerate(self.series):
             seen = set()

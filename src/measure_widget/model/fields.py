@@ -2,8 +2,9 @@
 
 import math
 import reprlib
+from collections.abc import Callable
 from datetime import date, datetime, time
-from typing import Annotated, Any, SupportsFloat
+from typing import Annotated, Any, get_args
 
 from pydantic import (
     AfterValidator,
@@ -11,14 +12,21 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetCoreSchemaHandler,
+    GetPydanticSchema,
+    ValidationInfo,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
+from pydantic_core import core_schema
 
 from measure_widget.model import limits
 from measure_widget.model.errors import did_you_mean
 from measure_widget.model.numbers import plain_number
 from measure_widget.model.times import parse_duration, parse_time
+
+VALIDATED = "validated"
+"""The validation context of what we wrote ourselves, whose rules need no second look."""
 
 
 class Model(BaseModel):
@@ -34,8 +42,8 @@ class Filed(Model):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
+    def _known_keys(cls, data: Any, info: ValidationInfo) -> Any:
+        if info.context == VALIDATED or not isinstance(data, dict):
             return data
         fields = cls.__pydantic_fields__
         given: dict[str, Any] = {}
@@ -66,7 +74,11 @@ def _native(value: Any) -> Any:
         value = float(str(value)) if value.dtype.kind == "f" else value.item()
     if isinstance(value, date | time):
         return value.isoformat()
-    if isinstance(value, SupportsFloat) and not isinstance(value, int):
+    if (
+        hasattr(value, "__float__")
+        and not isinstance(value, int)
+        and not getattr(value, "shape", ())
+    ):
         return float(value)
     return value
 
@@ -121,11 +133,30 @@ def _name(text: str) -> str:
     return text.strip()
 
 
+def _read_by(read: Callable[[Any], Any]) -> GetPydanticSchema:
+    """Validate with `read`, but let ordinary JSON values by: a stored chart has thousands."""
+
+    def schema(source: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
+        careful = core_schema.no_info_before_validator_function(read, handler(source))
+        ordinary: list[Any] = [
+            core_schema.int_schema(strict=True, gt=-(2**53), lt=2**53),
+            core_schema.float_schema(strict=True, gt=-(2**53), lt=2**53),
+        ]
+        ordinary[:0] = [core_schema.str_schema(strict=True)] if str in get_args(source) else []
+        return core_schema.json_or_python_schema(
+            core_schema.union_schema([*ordinary, careful], mode="left_to_right"),
+            careful,
+            serialization=core_schema.simple_ser_schema("any"),
+        )
+
+    return GetPydanticSchema(schema)
+
+
 Text = Annotated[str, Field(max_length=limits.FILING_BYTES)]
 Name = Annotated[str, Field(max_length=limits.NAME_CHARS), AfterValidator(_name)]
-Number = Annotated[int | float, BeforeValidator(as_number)]
+Number = Annotated[int | float, _read_by(as_number)]
 Count = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(as_number)]
-Cell = Annotated[str | bool | int | float | None, BeforeValidator(_cell)]
-Position = Annotated[str | int | float, BeforeValidator(_position)]
+Cell = Annotated[str | bool | int | float | None, _read_by(_cell)]
+Position = Annotated[str | int | float, _read_by(_position)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Duration = Annotated[str, AfterValidator(_duration)]

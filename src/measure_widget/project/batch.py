@@ -60,6 +60,7 @@ class Batch:
         self._changed: set[str] = set()
         self._weight = 0
         self._new_cards = 0
+        self._large = _MAX_OPEN
         self._slugs: dict[str, str] = {}
 
     def has(self, run_id: str) -> bool:
@@ -135,6 +136,9 @@ class Batch:
         for slug in self._changed:
             self._open[slug].save()
         self._writer.count_cards(self._new_cards)
+        if self.added >= self._large:
+            self._large = 2 * self.added
+            self._writer.store.refresh_statistics()
         self._open, self._changed, self._slugs = {}, set(), {}
         self._weight = self._new_cards = 0
 

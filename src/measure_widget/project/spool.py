@@ -7,6 +7,7 @@ from typing import Any
 
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError, MeasureError
+from measure_widget.model.fields import VALIDATED
 from measure_widget.model.filing import Filing
 
 _IN_MEMORY = 16 * 2**20
@@ -29,4 +30,4 @@ def validated(filings: Iterable[Filing | Mapping[str, Any]]) -> Iterator[Iterato
             except OSError as error:
                 raise MeasureError(f"Cannot write a temporary file: {error.strerror}.") from None
         spool.seek(0)
-        yield (Filing.model_validate_json(line, context="validated") for line in spool)
+        yield (Filing.model_validate_json(line, context=VALIDATED) for line in spool)

@@ -38,12 +38,14 @@ def list_cards(
     store: Database, project: int, chosen: Selection, limit: int | None, offset: int
 ) -> list[Card | Unreadable]:
     source, values = _source(store, project, chosen)
+    # The plus keeps SQLite from walking every card in order when an index names the few wanted.
+    few = chosen.ids is not None or chosen.parent or chosen.trashed or chosen.changed_since
     rows = store.query(
         f"""
         SELECT page.slug, page.created_at, page.run_count, page.shifts, page.findings, r.payload
         FROM (
             SELECT m.id, m.slug, m.created_at, m.run_count, m.shifts, l.findings, l.latest_seq
-            {source} ORDER BY m.created_at DESC, m.id DESC LIMIT ? OFFSET ?
+            {source} ORDER BY {"+" if few else ""}m.created_at DESC, m.id DESC LIMIT ? OFFSET ?
         ) page
         LEFT JOIN runs r ON r.measurement_id = page.id AND r.seq = page.latest_seq
         ORDER BY page.created_at DESC, page.id DESC

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import ValidationError
 
+from measure_widget.model.fields import VALIDATED
 from measure_widget.model.run import Run, Verification
 from measure_widget.model.times import now
 from measure_widget.store.database import Row
@@ -32,7 +33,7 @@ def encode(run: Run) -> str:
 
 
 def decode(payload: str) -> Run:
-    run = Run.model_validate_json(payload)
+    run = Run.model_validate_json(payload, context=VALIDATED)
     # The server that was to settle it has been killed.
     if run.verification.status == "pending" and now() - run.measured_at > _PENDING_FOR:
         run.verification = Verification()

@@ -104,6 +104,10 @@ class Database(ABC):
         """Keep a copy of the store as it is before a migration."""
 
     @abstractmethod
+    def refresh_statistics(self) -> None:
+        """Tell the planner that the tables have grown a lot."""
+
+    @abstractmethod
     def _connect(self) -> Any: ...
 
     @abstractmethod

@@ -62,6 +62,9 @@ class Postgres(Database):
             if not table.startswith("format_"):
                 self.query(f'CREATE TABLE "format_{version}_{table}" AS TABLE "{table}"')
 
+    def refresh_statistics(self) -> None:
+        self.query("ANALYZE (SKIP_LOCKED) measurements, lines, runs, filers")
+
     def _connect(self) -> psycopg.Connection[Row]:
         connection = psycopg.connect(autocommit=True, client_encoding="UTF8", **self._settings)
         connection.execute(

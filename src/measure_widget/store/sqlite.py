@@ -61,6 +61,9 @@ class SQLite(Database):
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"Cannot back up the store before upgrading it: {error}") from None
 
+    def refresh_statistics(self) -> None:
+        """Our queries are written for the plans that SQLite picks without statistics."""
+
     def _connect(self) -> sqlite3.Connection:
         if not self.read_only and self._inode() is None:
             self._create()
