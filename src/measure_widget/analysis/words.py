@@ -2,10 +2,17 @@
 
 import re
 
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_WORD = re.compile(r"[^\W_]+")
+
 
 def words(text: str) -> list[str]:
     """In lower case; `snake_case` and `camelCase` are taken apart."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower())
+    return _WORD.findall(_CAMEL.sub(" ", text).lower())
 
 
 def singular(word: str) -> str:
@@ -14,3 +21,7 @@ def singular(word: str) -> str:
     if word.endswith(("sses", "xes", "ches", "shes")):
         return word[:-2]
     return word if word.endswith(("ss", "us")) else word.removesuffix("s")
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -7,6 +7,7 @@ from heapq import nlargest
 from itertools import pairwise
 
 from measure_widget.analysis.checks.context import Context
+from measure_widget.analysis.words import MONTHS
 from measure_widget.model.chart import Chart
 from measure_widget.model.run import Check, Run
 from measure_widget.model.times import parse_time
@@ -14,6 +15,8 @@ from measure_widget.model.times import parse_time
 _SLACK = timedelta(minutes=5)
 _LENGTHS = {"hour": timedelta(hours=1), "day": timedelta(days=1), "week": timedelta(weeks=1)}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_MONTH_NUMBERS = {form: i for i, name in enumerate(MONTHS, 1) for form in (name, name[:3])}
+_LOOKED_AT = 8
 _NAMED = r"(?i)(\d{4})(?:[- ]?(?:w(\d\d?)|q([1-4])))?"
 
 
@@ -59,8 +62,10 @@ def _last_period(chart: Chart) -> tuple[str, datetime, str] | None:
     if re.search(r"(?i)\bend(ing|ed)?\b|as of|snapshot|_end\b", chart.x_label or ""):
         return None
     labels = {str(p.x) for series in chart.series for p in series.points if p.y is not None}
-    starts = {start: label for label in nlargest(8, labels) if (start := _start(label))}
-    if len(starts) < min(len(labels), 8) or len(starts) < 2:
+    # ISO labels sort by time, so few need parsing; others are parsed if there are not many.
+    newest = nlargest(_LOOKED_AT if max(labels, default="")[:4].isdigit() else 120, labels)
+    starts = {start: label for label in newest if (start := _start(label))}
+    if len(starts) < max(2, len(newest)):
         return None
     last = max(starts)
     label = starts[last]
@@ -81,9 +86,12 @@ def _can_start(moment: datetime, period: str) -> bool:
 
 
 def _start(label: str) -> datetime | None:
-    """Of an ISO time, or of a year, week or quarter such as 2026, 2026-W14 or 2026-Q2."""
+    """Of an ISO time, or of a named period such as 2026-W14, Q2 2026 or May 2026."""
     if not label[:4].isdigit():
-        return None
+        name, _, year = label.lower().partition(" ")
+        if name in _MONTH_NUMBERS:
+            return parse_time(f"{year}-{_MONTH_NUMBERS[name]:02}")
+        return _start(f"{year}-{name}") if year.isdigit() and len(year) == 4 else None
     if not (named := re.fullmatch(_NAMED, label)):
         return parse_time(label)
     year, week, quarter = named.groups()

@@ -1,27 +1,25 @@
-"""A claim beside its run: what it is about, and how its figures map to the data's units."""
+"""A claim beside its run: what it is about, and which of its figures speak of the data."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
 from measure_widget.analysis.claims.data import Column
 from measure_widget.analysis.claims.figures import Figure
 from measure_widget.analysis.claims.roles import FILLER, LINKING, counted_nouns
 from measure_widget.analysis.units import measure_of
-from measure_widget.analysis.words import singular, words
+from measure_widget.analysis.words import singular, vocabulary, words
 from measure_widget.model.content import Content
 
-# Where the data names no unit, it may be in any of these.
-_SIZES = {"time": (1, 1e-3, 60, 3600, 86_400, 1e-6, 1e-9), "bytes": (1, 1e3, 1e6, 1e9, 1e12)}
-_SEARCHED_CHARS = 20_000
+_SEARCHED_CHARS = 100_000
 _PER = re.compile(r"(?: ?[^\W\d]+){0,2}?(?: ?/ ?| per | an? | each )([^\W\d]+)")
-_SCOPE = re.compile(r"\b(?:in|on|for|with|over|from|at|of|and|by) $")
+_OUT_OF = re.compile(r"(?: \w+){0,2}? (?:of|out of|in)(?: the| all| our| every)? ")
+_SCOPE = vocabulary("in on for with over from of")
+_RATES = vocabulary("rate share ratio fraction proportion accuracy coverage")
 
 
 class Reading:
     def __init__(self, run: Content, figures: list[Figure]) -> None:
         self.run = run
-        self.claim = run.claim
         self.figures = figures
         self.n = run.sample.n if run.sample else None
 
@@ -34,34 +32,94 @@ class Reading:
             names += [run.chart.y_label or "", *(series.name for series in run.chart.series)]
         if run.table:
             names += run.table.columns
-        return {
-            singular(word) for name in names for word in words(name[:200]) if word not in FILLER
-        }
+        named = {word for name in names for word in words(name[:200])}
+        return set(map(singular, named - FILLER))
 
     def is_given(self, figure: Figure) -> bool:
         """Whether the filing has this number outside its data: in the query, say, or the sample."""
-        numbers = self._given
-        return (
-            figure.written in numbers
-            or figure.amount in numbers
-            or any(map(figure.reads_as, self._sample))
+        is_written = figure.written in self._written or figure.amount in self._written
+        return is_written or any(map(figure.reads_as, self._sample))
+
+    def fits(self, figure: Figure, column: Column, loosely: bool) -> bool:
+        """Whether the figure is the same sort of thing as the column's values.
+
+        `loosely` also admits one that does not show it by its unit or its noun.
+        """
+        if self.is_other_rate(figure):
+            return False
+        if figure.kind == "count":
+            return self._count_fits(figure, column, loosely)
+        if figure.kind == "percent" and column.kind in ("unknown", "count", "ratio"):
+            values = column.values
+            are_fractions = min(values) >= 0 and max(values) <= 1
+            if are_fractions and (_RATES & self.topic or any(value % 1 for value in values)):
+                return True
+            return column.kind == "unknown" and loosely and bool(_RATES & self.topic)
+        return figure.kind == column.kind or (column.kind == "unknown" and loosely)
+
+    def _count_fits(self, figure: Figure, column: Column, loosely: bool) -> bool:
+        nouns, last = counted_nouns(figure), (words(figure.before) or [""])[-1]
+        if re.fullmatch(r"(19|20)\d\d", figure.text) and not nouns & self.topic:
+            return False  # A year.
+        is_count = column.kind in ("unknown", "count")
+        opens_sentence = not figure.sentence.partition(figure.text.lower())[0].strip()
+        is_linked = opens_sentence or last in LINKING or figure.before.endswith((": ", "= "))
+        if not nouns:  # After any other word, it is a version or a code: "pandas 2.1".
+            return is_linked and (loosely or is_count)
+        if not is_count or (last and last not in FILLER and self._follows_name(figure)):
+            return False
+        if nouns & set(map(singular, words(f"{column.unit or ''} {column.name[:200]}"))):
+            return True
+        return last not in _SCOPE and (loosely or (not column.unit and bool(nouns & self.topic)))
+
+    def _follows_name(self, figure: Figure) -> bool:
+        """As in "Node 20 builds"."""
+        return len(figure.text) < 5 and bool(
+            re.search(r"\b[A-Z]\w* $", self.run.claim[: figure.start])
         )
 
+    def denominator(self, figure: Figure) -> Figure | None:
+        """The 40 of "12 of 40"."""
+        for other in self.figures[self.figures.index(figure) + 1 :][:1]:
+            if other.kind == "count" and _OUT_OF.fullmatch(
+                figure.after[: other.start - figure.end]
+            ):
+                return other
+        return None
+
+    def per_factor(self, figure: Figure) -> float:
+        """What turns the data's rate into the figure's: 60, for "per minute" against `req/s`."""
+        filed = _PER.match(self.run.unit or "")
+        said = filed and _PER.match(figure.after)
+        if filed and said and (one := measure_of(said[1])) and (other := measure_of(filed[1])):
+            return one[1] / other[1]
+        return 1
+
+    def is_other_rate(self, figure: Figure) -> bool:
+        """Whether it is per something that the data is not: "$40 a day" beside a month's bill."""
+        said = _PER.match(figure.after)
+        if not said or singular(said[1]) in self.topic:
+            return False
+        if said[1] in ("s", "sec", "second") and re.search(r"(/s|/sec|ps)$", self.run.unit or ""):
+            return False
+        adverb = "daily" if said[1] == "day" else f"{said[1]}ly"
+        return adverb not in self.topic and self.per_factor(figure) == 1
+
     @cached_property
-    def _given(self) -> set[float]:
+    def _written(self) -> set[float]:
         run = self.run
         texts = [run.title, run.question, run.source, *run.caveats, run.query]
         if run.chart:
             texts += [series.name for series in run.chart.series]
-            texts += [str(p.x) for p in run.chart.series[0].points if run.chart.x_type != "time"]
+            texts += [str(point.x) for point in run.chart.series[0].points]
         if run.table:
             texts += run.table.columns
             texts += [cell for row in run.table.rows for cell in row if isinstance(cell, str)]
         if run.breakdown:
             texts += [segment.name for segment in run.breakdown.segments]
-        text = " ".join(text[:_SEARCHED_CHARS] for text in texts if text)[: 5 * _SEARCHED_CHARS]
-        text = re.sub(r"\d{4}-\d\d(-\d\d)?|(?<=\d)[,_](?=\d{3}\b)", "", text)
-        return set(map(float, re.findall(r"(?<![\w.$])\d+(?:\.\d+)?", text.replace("$", " "))))
+        text = " ".join(filter(None, texts))[:_SEARCHED_CHARS]
+        text = re.sub(r"\d{4}-\d\d\S*|(?<=\d)[,_](?=\d{3}\b)", "", text)
+        return set(map(float, re.findall(r"(?<![\w.])\d+(?:\.\d+)?", text)))
 
     @cached_property
     def _sample(self) -> list[float]:
@@ -70,131 +128,6 @@ class Reading:
             return []
         counts = [sample.n, sample.missing, sample.rows_before_join, sample.rows_after_join]
         numbers = [float(count) for count in counts if count is not None]
-        if sample.n and sample.missing:
-            n, missing = sample.n, sample.missing
+        if (n := sample.n) and (missing := sample.missing):
             numbers += [n - missing, n + missing, 100 * missing / n, 100 * missing / (n + missing)]
         return numbers
-
-    def denominator(self, figure: Figure) -> float | None:
-        """The 40 of "12 of 40"."""
-        for other in self.figures:
-            between = self.claim[figure.end : other.start]
-            if re.fullmatch(r"(?: \w+)? (?:of|out of|in)(?: the| all| our| every)? ", between):
-                return other.amount if other.kind == "count" else None
-        return None
-
-    def per_factor(self, figure: Figure) -> float:
-        """What turns the data's rate into the figure's: 60, for "per minute" against `req/s`."""
-        said, filed = _PER.match(figure.after), _PER.match(self.run.unit or "")
-        periods = [measure_of(per[1]) for per in (said, filed) if per]
-        if len(periods) == 2 and periods[0] and periods[1]:
-            return periods[0][1] / periods[1][1]
-        return 1
-
-    def is_other_rate(self, figure: Figure) -> bool:
-        """Whether it is per something that the data is not: "$40 a day" beside a month's bill."""
-        said = _PER.match(figure.after)
-        if not said or singular(said[1]) in self.topic:
-            return False
-        is_period = measure_of(said[1]) or said[1] in ("month", "year")
-        if is_period and re.search(r"/|\bper\b|ps$", self.run.unit or ""):
-            return self.per_factor(figure) == 1 and said[1] not in ("s", "sec", "second")
-        return f"{said[1]}ly".replace("day", "dai") not in self.topic
-
-
-def states(figure: Figure, number: float, column: Column, slack: float = 0.0) -> bool:
-    """Whether the figure is this number of the column's, in any fitting unit."""
-    kind, size = column.measure
-    if figure.kind == kind == "bytes":
-        # KB, MB and GB are written for powers of 1,000 and of 1,024 alike.
-        return any(figure.reads_as(number * size * 1.024**i, slack) for i in range(-4, 5))
-    if figure.kind == kind:
-        return figure.reads_as(number * size, slack)
-    if figure.kind in _SIZES and kind in ("unknown", "count"):
-        drift = (1, 1.024, 1.024**2, 1.024**3) if figure.kind == "bytes" else (1,)
-        sizes = _SIZES[figure.kind]
-        return any(
-            figure.reads_as(number * x * d**i, slack) for x in sizes for d in drift for i in (1, -1)
-        )
-    if figure.kind in ("percent", "points") and kind not in _SIZES:
-        return figure.reads_as(number, slack) or figure.reads_as(number * 100, slack)
-    if kind == "count" and re.search(
-        r"(?i)cents?$|pence|thousand|million|^\W?[km]\b", column.unit or ""
-    ):
-        return any(figure.reads_as(number * x, slack) for x in (0.01, 1, 1e3, 1e6))
-    is_fraction = kind == "percent" and figure.reads_as(number / 100, slack) and figure.step < 1
-    return figure.kind not in _SIZES and (figure.reads_as(number, slack) or is_fraction)
-
-
-def fits(figure: Figure, column: Column, reading: Reading, loosely: bool = False) -> bool:
-    """Whether the figure is the same sort of thing as the column's values.
-
-    `loosely` also admits one that does not show it by its unit or its noun.
-    """
-    kind = column.measure[0]
-    if reading.is_other_rate(figure):
-        return False
-    if figure.kind == "percent" and kind in ("unknown", "count", "ratio"):
-        named = re.search(
-            r"(?i)rate|share|ratio|fraction|proportion|accuracy|coverage",
-            f"{column.name} {column.unit} {reading.run.title}",
-        )
-        return all(0 <= value <= 1 for value in column.values) and bool(
-            named or any(value % 1 for value in column.values)
-        )
-    if figure.kind != "count":
-        return figure.kind == kind or (kind == "unknown" and loosely)
-    if re.fullmatch(r"(19|20)\d\d", figure.text) and not counted_nouns(figure) & reading.topic:
-        return False  # A year.
-    last = (words(figure.before) or [""])[-1]
-    nouns = counted_nouns(figure)
-    if not nouns:  # After a name it is a version or a code: "Python 3.12", "HTTP 500".
-        linked = last in LINKING - {"of", "with"} or figure.before.endswith(
-            (": ", "= ", "by ", "from ")
-        )
-        return (linked or not last) and (loosely or kind in ("unknown", "count"))
-    if kind not in ("unknown", "count"):
-        return False
-    if (
-        last
-        and last not in FILLER
-        and not figure.before.endswith(": ")
-        and _is_name(figure, reading)
-    ):
-        return False
-    own = {singular(word) for word in words(f"{column.unit or ''} {column.name}")}
-    if nouns & own:
-        return True
-    if _SCOPE.search(figure.before) and last not in ("at", "by"):
-        return False
-    return loosely or (column.unit is None and bool(nouns & reading.topic))
-
-
-def _is_name(figure: Figure, reading: Reading) -> bool:
-    """A capital before a plain number, as in "Node 20 builds"."""
-    return (
-        bool(re.search(r"\b[A-Z]\w* $", reading.claim[: figure.start]))
-        and figure.text.replace(".", "").isdigit()
-        and len(figure.text) < 5
-    )
-
-
-def changes(figure: Figure, before: float, after: float, column: Column) -> Iterator[float]:
-    """The ways in which a figure of this kind can describe one number against another."""
-    kind, size = column.measure
-    gap = after - before
-    ratios = [after / before, before / after] if before and after else []
-    if figure.kind == "ratio":
-        yield from ratios
-    elif figure.kind == "percent":
-        yield from (100 * gap / base for base in (before, after) if base)
-        yield from (100 * ratio for ratio in ratios if figure.after.startswith(" of"))
-    if figure.kind in ("percent", "points"):
-        yield from (
-            (gap, 100 * gap)
-            if kind not in _SIZES
-            and (kind == "percent" or figure.kind == "points" or max(before, after) <= 1)
-            else ()
-        )
-    elif figure.kind != "ratio" and states(figure, gap, column, slack=0.03):
-        yield figure.amount

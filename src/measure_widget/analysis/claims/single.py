@@ -1,13 +1,20 @@
-"""A claim about a single number."""
+"""A claim about a single number.
+
+Claims carry context that the data cannot show. So once some figure states the value, the others
+are questioned only where their words tie them to it.
+"""
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
 from measure_widget.analysis.claims.data import Column
-from measure_widget.analysis.claims.figures import Figure
-from measure_widget.analysis.claims.reading import Reading, changes, fits, states
+from measure_widget.analysis.claims.figures import ROUND, Figure
+from measure_widget.analysis.claims.matching import DERIVED, in_terms_of, states, states_change
+from measure_widget.analysis.claims.reading import Reading
 from measure_widget.analysis.claims.roles import (
     PREVIOUS_RUN,
+    counted_nouns,
     names_baseline,
     role_of,
     stated_direction,
@@ -15,139 +22,155 @@ from measure_widget.analysis.claims.roles import (
 )
 from measure_widget.model.numbers import format_quantity
 
-_NEAR = 3  # A figure within this factor of the value may be meant as the value.
+NEAR = 3
+"""A figure with no unit to go by may be meant as the value, if it is within this factor of it."""
+# "Requests over 500 ms" picks what to measure; "takes over 500 ms" says what was measured.
+_ASSERTS = re.compile(r"\b(?:is|are|was|were|takes?|took|stays?|now|in|has|have) (?:\w+ ){1,2}$")
 
 
-def contradictions(
-    reading: Reading, column: Column, previous: float | None
-) -> Iterator[tuple[Figure, str]]:
-    """Each contradicted figure, and what the data says instead."""
-    value = column.values[0]
-    stated = [figure for figure in reading.figures if _states_value(figure, reading, column)]
-    now = format_quantity(value, column.unit)
-    for figure in reading.figures:
-        if figure in stated:
-            continue
-        role = role_of(figure)
-        if role == "change":
-            before = _starting_point(figure, reading, column, previous)
-            if before is not None and _wrong_change(figure, reading, column, before, stated):
-                yield figure, f"the value went from {format_quantity(before, column.unit)} to {now}"
-        elif reading.is_given(figure) or role == "aside":
-            continue
-        elif role == "earlier":
-            is_wrong = previous is not None and not states(figure, previous, column)
-            if is_wrong and fits(figure, column, reading) and PREVIOUS_RUN.search(figure.sentence):
-                yield figure, f"the previous run was {format_quantity(previous or 0, column.unit)}"
-        elif not stated and _meant_as_value(figure, reading, column, previous):
-            if role == "level" or _bound_fails(figure, column, role == "at_least"):
-                yield figure, f"the value is {now}"
-        elif role == "level" and (share := _wrong_share(figure, reading, stated)):
-            yield figure, share
+class SingleNumber:
+    def __init__(self, reading: Reading, column: Column, previous: float | None) -> None:
+        self.reading = reading
+        self.column = column
+        self.value = column.values[0]
+        self.previous = previous
+        self.stated = [figure for figure in reading.figures if self._states_value(figure)]
 
+    def contradictions(self) -> Iterator[tuple[Figure, str]]:
+        """Each contradicted figure, and what the data says instead."""
+        for figure in self.reading.figures:
+            if figure not in self.stated and (actual := self._instead_of(figure)):
+                yield figure, actual
 
-def _states_value(figure: Figure, reading: Reading, column: Column) -> bool:
-    """The value itself, or the same fact put another way: its complement, count or share."""
-    value, n = column.values[0], reading.n
-    if states(figure, value * reading.per_factor(figure), column):
-        return True
-    whole = 100 if column.measure[0] == "percent" else 1
-    is_rate = column.measure[0] in ("percent", "unknown", "count", "ratio") and 0 <= value <= whole
-    if figure.kind == "percent":
-        shares = [value / whole] if is_rate else []
-        shares += [value / n] if n and whole == 1 else []
-        return any(figure.reads_as(100 * x) for share in shares for x in (share, 1 - share))
-    if figure.kind == "count" and is_rate:
-        rate, out_of = value / whole, reading.denominator(figure) or n
-        counts = [rate * out_of, (1 - rate) * out_of] if out_of else []
-        return any(figure.reads_as(count, slack=0.02) for count in counts)
-    return False
+    def _instead_of(self, figure: Figure) -> str | None:
+        role, value = role_of(figure), self._show(self.value)
+        if role == "change" and not (figure.kind == self.column.kind == "ratio"):
+            return self._wrong_change(figure)
+        if role == "aside" or self.reading.is_given(figure):
+            return None
+        if role == "earlier":
+            return self._wrong_previous(figure)
+        if self.stated:
+            return self._wrong_share(figure)
+        if role in ("at_least", "at_most"):
+            is_claimed = _ASSERTS.search(figure.before) and self._is_near(figure)
+            is_broken = (self._size_for(figure) < figure.amount) == (role == "at_least")
+            if not (is_claimed and is_broken):
+                return None
+        return f"the value is {value}" if self._is_meant_as_value(figure) else None
 
-
-def _meant_as_value(
-    figure: Figure, reading: Reading, column: Column, previous: float | None
-) -> bool:
-    """With no figure that states the value, is this one an attempt to?"""
-    value, n = column.values[0], reading.n
-    others = [previous] if previous is not None else []
-    others += [value * n, value / n, n - value] if n else []
-    if any(states(figure, other, column) for other in others):
+    def _states_value(self, figure: Figure) -> bool:
+        """The value itself, or the same fact put another way: its complement, count or share."""
+        value, kind, n = self.value, self.column.kind, self.reading.n
+        if states(figure, value * self.reading.per_factor(figure), self.column):
+            return True
+        rate = value / 100 if kind == "percent" else value
+        is_rate = kind in ("percent", "unknown", "count", "ratio") and 0 <= rate <= 1
+        if figure.kind == "percent":
+            shares = [rate] if is_rate else [value / n] if n else []
+            return any(figure.reads_as(100 * x) for share in shares for x in (share, 1 - share))
+        if figure.kind == "count" and is_rate:
+            out_of = self.reading.denominator(figure)
+            whole = out_of.amount if out_of else n or 0
+            return bool(whole) and any(
+                figure.reads_as(x * whole, DERIVED) for x in (rate, 1 - rate)
+            )
         return False
-    if figure.kind == "count" and reading.denominator(figure) and column.measure[0] == "percent":
-        return reading.denominator(figure) == n
-    if not fits(figure, column, reading, loosely=_is_near(figure, column)):
-        return False
-    # "163 s" may be the sum, difference or quotient of two figures that the claim gives.
-    alike = [other.amount for other in reading.figures if other.kind == figure.kind]
-    size = abs(value) * column.measure[1]
-    results = [x for a in alike for b in alike if a != b for x in (a + b, a - b, b and a / b)]
-    if figure.kind == "count":
-        results += [100 * a / b for a in alike for b in alike if a < b]
-    results += [sum(alike)] if len(alike) > 2 else []
-    if any(abs(result - size) <= size * 0.01 for result in results):
-        return False
-    # A period of days, beside a value of seconds, is the window that was measured.
-    return not (figure.kind == "time" and figure.amount >= 3600 and figure.amount > 20 * size)
 
+    def _is_meant_as_value(self, figure: Figure) -> bool:
+        """With no figure that states the value, is this one an attempt to?"""
+        value, n, size = self.value, self.reading.n, self._size_for(figure)
+        others = [] if self.previous is None else [self.previous]
+        others += [value * n, value / n, n - value] if n else []
+        if any(states(figure, other, self.column) for other in others):
+            return False
+        if self.column.kind == "percent" and (out_of := self.reading.denominator(figure)):
+            return figure.kind == "count" and out_of.amount == n
+        if figure.kind == "time" and figure.amount >= max(3600, 20 * size):
+            return False  # Days, beside a value of seconds, are the window that was measured.
+        if not self.reading.fits(figure, self.column, loosely=self._is_near(figure)):
+            return False
+        is_combined = any(abs(x - size) <= size * DERIVED for x in self._combined(figure))
+        return not is_combined and self._is_main(figure)
 
-def _is_near(figure: Figure, column: Column) -> bool:
-    size = abs(column.values[0]) * (column.measure[1] if figure.kind != "count" else 1)
-    return size / _NEAR <= figure.amount <= size * _NEAR
+    def _is_main(self, figure: Figure) -> bool:
+        """Once an earlier clause has stated some quantity, a later one must name our subject."""
+        reading, clause_start = self.reading, figure.start - len(figure.before)
+        earlier = (other for other in reading.figures if other.end < clause_start)
+        if not any(other.kind != "count" and role_of(other) == "level" for other in earlier):
+            return True
+        return bool((subject(figure) | counted_nouns(figure)) & reading.topic)
 
+    def _combined(self, figure: Figure) -> Iterator[float]:
+        """The value may be the sum, difference or quotient of figures that the claim gives."""
+        alike = [other.amount for other in self.reading.figures if other.kind == figure.kind]
+        for a, b in permutations(alike, 2):
+            yield from (sum(alike), a + b, a - b, (a + b) / 2)
+            yield from (a / b, 100 * a / b, 100 * abs(a - b) / b) if b else ()
 
-def _bound_fails(figure: Figure, column: Column, at_least: bool) -> bool:
-    # "Requests over 500 ms" picks what to measure; "takes over 500 ms" says what was measured.
-    if not re.search(
-        r"\b(is|are|was|were|takes?|took|stays?|now|in|has|have|well|still) (\w+ ){1,2}$",
-        figure.before,
-    ):
-        return False
-    size = abs(column.values[0]) * (column.measure[1] if figure.kind != "count" else 1)
-    return _is_near(figure, column) and (size < figure.amount) == at_least
+    def _wrong_previous(self, figure: Figure) -> str | None:
+        previous = self.previous
+        if previous is None or not PREVIOUS_RUN.search(figure.sentence):
+            return None
+        if states(figure, previous, self.column) or not self._fits(figure):
+            return None
+        return f"the previous run was {self._show(previous)}"
 
+    def _wrong_change(self, figure: Figure) -> str | None:
+        before, after = self._starting_point(figure), self.value
+        about = subject(figure)
+        if before is None or (about and not about & self.reading.topic):
+            return None
+        if states_change(figure, before, after, self.column):
+            if stated_direction(figure) * (after - before) >= 0 or min(before, after) < 0:
+                return None
+        elif self.reading.is_given(figure) or not self._could_be_change(figure):
+            return None
+        return f"the value went from {self._show(before)} to {self._show(after)}"
 
-def _starting_point(
-    figure: Figure, reading: Reading, column: Column, previous: float | None
-) -> float | None:
-    """What a change is measured from: the claim's own "from", or else the previous run."""
-    for other in reading.figures:
-        said = other.sentence == figure.sentence and other.before.endswith("from ")
-        if said and other.kind == column.measure[0]:
-            return other.amount / column.measure[1]
-    return None if names_baseline(figure) else previous
+    def _starting_point(self, figure: Figure) -> float | None:
+        """What a change is measured from: the claim's own "from", or else the previous run."""
+        for other in self.reading.figures:
+            if other.sentence == figure.sentence and other.before.endswith("from "):
+                if self.previous is not None and states(other, self.previous, self.column):
+                    return self.previous
+                # A rough "from" cannot convict a precise percentage.
+                is_precise = other.slack <= ROUND and other.step < other.written * DERIVED
+                is_usable = is_precise and self.stated and other.kind == self.column.kind
+                return other.amount / self.column.size if is_usable else None
+        return None if names_baseline(figure) else self.previous
 
+    def _could_be_change(self, figure: Figure) -> bool:
+        """It is relative or in the value's unit, and does not say that it is of something else."""
+        if figure.kind in ("percent", "points", "ratio"):
+            other = re.match(r" (?:more|less|fewer) (?!than)(\w+)", figure.after)
+            return not other or other[1].removesuffix("s") in self.reading.topic
+        is_bare = figure.kind == "count" and not counted_nouns(figure)
+        return self._fits(figure) or (is_bare and self.column.kind in ("count", "unknown"))
 
-def _wrong_change(
-    figure: Figure, reading: Reading, column: Column, before: float, stated: list[Figure]
-) -> bool:
-    value = column.values[0]
-    follows_value = any(other.sentence == figure.sentence for other in stated)
-    about = subject(figure)
-    if about and not about & reading.topic and not (follows_value and " to " in figure.after):
-        return False
-    if figure.kind not in ("percent", "points", "ratio") and not fits(
-        figure, column, reading, loosely=False
-    ):
-        return False
-    if any(
-        figure.reads_as(number, slack=0.03) for number in changes(figure, before, value, column)
-    ):
-        return stated_direction(figure) * (value - before) < 0 and min(before, value) >= 0
-    return not reading.is_given(figure)
-
-
-def _wrong_share(figure: Figure, reading: Reading, stated: list[Figure]) -> str | None:
-    """In "12 of 40 (45%)", the percentage belongs to the two counts."""
-    counts = [other for other in reading.figures if other.end < figure.start][-2:]
-    if figure.kind != "percent" or figure.before or len(counts) < 2 or counts[0] not in stated:
+    def _wrong_share(self, figure: Figure) -> str | None:
+        """In "12 of 40 (45%)", the percentage belongs to the two counts."""
+        for part in self.stated if figure.kind == "percent" else ():
+            whole = self.reading.denominator(part)
+            between = whole.after[: figure.start - whole.end] if whole else ""
+            if whole and whole.amount and re.fullmatch(r"[a-z ]*\(", between):
+                share = 100 * part.amount / whole.amount
+                if figure.after.startswith(")") and not figure.reads_as(share, DERIVED):
+                    return f"{part.text} of {whole.text} is {format_quantity(share, '%', 3)}"
         return None
-    part, whole = counts
-    if not (
-        reading.denominator(part) == whole.amount > 0
-        and re.match(r"[^,.;]*\($", reading.claim[whole.end : figure.start])
-    ):
-        return None
-    share = 100 * part.amount / whole.amount
-    if figure.reads_as(share, slack=0.02):
-        return None
-    return f"{part.text} of {whole.text} is {format_quantity(share, '%', 3)}"
+
+    def _fits(self, figure: Figure) -> bool:
+        return self.reading.fits(figure, self.column, loosely=False)
+
+    def _size_for(self, figure: Figure) -> float:
+        """The value in the figure's terms."""
+        if figure.kind == "percent" != self.column.kind and abs(self.value) <= 1:
+            return abs(self.value) * 100
+        return abs(self.value) * (self.column.size if figure.kind != "count" else 1)
+
+    def _is_near(self, figure: Figure) -> bool:
+        size = self._size_for(figure)
+        return size / NEAR <= in_terms_of(self.column, figure) <= size * NEAR
+
+    def _show(self, number: float) -> str:
+        return format_quantity(number, self.column.unit)

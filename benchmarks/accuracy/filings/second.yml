@@ -1,0 +1,127 @@
+# Model-labelled filings of invented data, written after tuning on first.yml. Format: ../checks.py
+
+# Sound
+- {title: Docker build (warm cache), claim: "With a warm cache the image builds in 38 seconds — down from roughly 4 minutes cold.", value: 38.2, unit: seconds}
+- {title: Dead code, claim: "vulture reports 57 unused functions in 23 modules (confidence ≥ 80%).", value: 57, query: "vulture src --min-confidence 80 | wc -l"}
+- {title: Peak RSS of the importer, claim: "Importing 100k rows peaks at ~310 MB.", value: 317440, unit: KiB}
+- {title: Median time to merge, claim: "Half of PRs merge within 1.5 days.", value: 35.6, unit: hours, sample: {n: 214}}
+- {title: Cache hit ratio, claim: "Roughly 9 in 10 lookups hit the cache.", value: 0.912}
+- {title: Refund rate, claim: "About 1 in 40 orders is refunded.", value: 2.5, unit: "%"}
+- {title: DAU/MAU, claim: "Stickiness is 0.23 (4,120 DAU over 17,900 MAU).", value: 0.2302}
+- {title: Type errors, claim: "mypy --strict finds 143 errors, 31 fewer than last run.", value: 143, unit: errors, previous: {value: 174}}
+- {title: Type errors, claim: "Down to 143 from 174.", value: 143, unit: errors, previous: {value: 174}}
+- {title: Model accuracy, claim: "Top-1 accuracy is 76.1% on the 50,000 validation images after 90 epochs.", value: 0.7613}
+- {title: Eval loss, claim: "Validation loss reached 2.31 at step 12000 with lr 3e-4.", value: 2.3087}
+- {title: Migration time, claim: "Migration 0042 locks the table for 1h 12m on a copy of prod.", value: 72, unit: min}
+- {title: Uptime, claim: "Availability was 99.95% in May, i.e. 22 minutes of downtime.", value: 99.951, unit: "%"}
+- {title: Tokens per task, claim: "A task uses 1.2M tokens on average, costing about $3.80.", value: 1187000, unit: tokens}
+- {title: Lighthouse score, claim: "The home page scores 94/100 on mobile.", value: 94}
+- {title: Queue backlog, claim: "The backlog is at 18,204 jobs; at 50 jobs/s it clears in 6 minutes.", value: 18204, unit: jobs}
+- {title: Startup time, claim: "Lazy imports saved 120 ms; startup is now 310 ms.", value: 0.31, unit: s, previous: {value: 0.43}}
+- {title: Startup time, claim: "Startup is 28% faster.", value: 0.31, unit: s, previous: {value: 0.43}}
+- {title: Dependencies, claim: "Upgrading React 17 to 19 leaves the lockfile with 1,204 packages.", value: 1204}
+- {title: Duplicate emails, claim: "Duplicates are rare: under 0.1% of the 2.4M accounts.", value: 1870, unit: rows}
+- {title: AOV, claim: "Average order value is €48.20, on 9,100 orders worth €439k.", value: 48.2, unit: EUR}
+- {title: ARPU, claim: "Each user brings in $4.99 a month.", value: 499, unit: cents}
+- {title: Index benefit, claim: "Adding the index takes the lookup from 1.8 s to 12 ms.", value: 150, unit: x}
+- {title: Regression in parse time, claim: "Parsing went from 410 ms to 455 ms between v2.3 and v2.4.", value: 45, unit: ms}
+- {title: Test duration, claim: "The suite is still slow even with 16 workers.", value: 41, unit: s}
+- {title: Nightly job, claim: "The job that starts at 02:30 has failed 3 nights running.", value: 3}
+- {title: Errors by status, claim: "502s dominate with 1,310 of 1,720 errors (76%); 404 and 500 trail far behind.", bar: {"502": 1310, "404": 290, "500": 120}}
+- {title: Funnel, claim: "Only 18% of visitors who view a product add it to the cart, and 5% buy.", bar: {view: 20000, cart: 3600, checkout: 1500, purchase: 1000}}
+- {title: Funnel, claim: "The biggest leak is checkout, where 58% of carts are lost.", bar: {view: 20000, cart: 3600, checkout: 1500, purchase: 1000}}
+- {title: Test time by package, claim: "Three packages account for 81% of the 412 s total.", unit: s, bar: {api: 160, db: 110, ui: 64, cli: 40, docs: 22, misc: 16}}
+- {title: Scaling, claim: "Throughput scales to 8 workers (5,900 req/s) and then flattens; 16 workers add only 3%.", unit: req/s, line: {1: 820, 2: 1610, 4: 3150, 8: 5900, 16: 6080}}
+- {title: JSON libraries, claim: "orjson is 6.1× faster than the stdlib and uses 40% less memory.", rows: [[library, time_ms, peak_mb], [json, 244, 90], [ujson, 131, 88], [orjson, 40, 54]]}
+- {title: Weekly deploys, claim: "We ship about 14 deploys a week, with a low of 9 in the week of May 25.", line: {"2026-05-11": 15, "2026-05-18": 17, "2026-05-25": 9, "2026-06-01": 14, "2026-06-08": 16}}
+- {title: MRR, claim: "MRR is up $11k since January, growing about 6% a month.", unit: USD, line: {2026-01: 41000, 2026-02: 43500, 2026-03: 46100, 2026-04: 48900, 2026-05: 52000}}
+- {title: Coverage by module, claim: "billing is the weak spot at 54%, 33 points below the next lowest.", unit: "%", bar: {core: 96, api: 91, auth: 87, billing: 54}}
+- {title: Storage by bucket, claim: "Logs hold 3.2 TB, more than everything else combined (1.1 TB).", unit: GB, bar: {logs: 3200, media: 700, backups: 380, tmp: 20}}
+- {title: Support load, claim: "Mondays see 40% more tickets than the weekday average.", bar: {Mon: 210, Tue: 150, Wed: 140, Thu: 130, Fri: 120, Sat: 30, Sun: 25}}
+- {title: Signups by channel, claim: "Organic brought 2,340 signups at no cost, while ads brought 610 at $14 each.", bar: {organic: 2340, ads: 610, referral: 280}}
+- {title: Cohort retention, claim: "The March cohort retains 41% after 30 days, 6 points better than January.", rows: [[cohort, size, d30], [2026-01, 1200, 0.35], [2026-02, 1340, 0.38], [2026-03, 1500, 0.41]]}
+- {title: GC pauses, claim: "G1 keeps p99 pauses at 48 ms with a 4 GB heap; ZGC gets them to 1.2 ms.", rows: [[collector, "p99 pause (ms)", "throughput"], [G1, 48, 9100], [ZGC, 1.2, 8700]]}
+- {title: Crashes by version, claim: "Version 4.2 crashes 3 times as often as 4.1.", rows: [[version, sessions, crashes], [v4.1, 50000, 100], [v4.2, 20000, 120]]}
+- {title: Orders by region and year, claim: "EU orders reached 1,900 over both years; overall volume rose 25%.", rows: [[region, year, orders], [EU, FY24, 800], [EU, FY25, 1100], [US, FY24, 1200], [US, FY25, 1400]]}
+- {title: Response time distribution, claim: "92% of requests finish in under 200 ms.", bar: {"<50": 5200, "50-100": 2700, "100-200": 1300, "200-500": 650, ">500": 150}}
+- {title: Lint warnings by rule, claim: "E501 fell from 340 to 120 since the last run.", bar: {E501: 120, F401: 33}, previous: {bar: {E501: 340, F401: 35}}}
+- {title: Review grades, claim: "Testing scored 2.7 and security 4.0.", scorecard: {scores: {testing: B-, security: A}}}
+- {title: Avg rating by category, query: "select p.category, avg(r.stars) from products p join reviews r on r.product_id = p.id group by 1", bar: {toys: 4.1, books: 4.4}}
+- {title: Orders per customer, query: "SELECT c.id, c.name, COUNT(o.id) FROM customers c LEFT JOIN orders o ON o.customer_id = c.id GROUP BY c.id, c.name", bar: {c1: 4, c2: 1}}
+- {title: Balance by city, query: "SELECT a.city, SUM(u.balance) FROM users u JOIN addresses a ON a.user_id = u.id AND a.is_primary GROUP BY 1", bar: {Oslo: 4, Rome: 1}}
+- {title: Age by locale, query: "SELECT p.locale, AVG(u.age) FROM users u JOIN user_profiles p ON p.user_id = u.id GROUP BY 1", bar: {en: 34, de: 41}}
+- {title: Revenue by variant, query: "SELECT a.variant, SUM(o.total) FROM orders o JOIN experiment_assignments a ON a.user_id = o.user_id GROUP BY 1", bar: {A: 34, B: 41}}
+- {title: Revenue in USD, query: "SELECT SUM(o.total * fx.rate) FROM orders o JOIN fx_rates fx ON fx.currency = o.currency AND fx.day = o.day", value: 90100}
+- {title: Sales by month, query: "SELECT d.month, SUM(f.amount) FROM fact_sales f JOIN dim_date d ON d.date_key = f.date_key JOIN dim_store s ON s.store_key = f.store_key GROUP BY 1", bar: {Jan: 3, Feb: 4}}
+- {title: Salary by manager, query: "SELECT m.name, SUM(e.salary) FROM employees e JOIN employees m ON m.id = e.manager_id GROUP BY 1", bar: {m1: 3, m2: 4}}
+- {title: Users without orders, query: "SELECT COUNT(u.id) FROM users u LEFT JOIN orders o ON o.user_id = u.id WHERE o.id IS NULL", value: 310}
+- {title: Revenue with gifts, query: "SELECT SUM(o.total) FROM orders o WHERE EXISTS (SELECT 1 FROM order_items i WHERE i.order_id = o.id AND i.gift)", value: 310}
+- {title: Revenue, query: "SELECT SUM(o.total) FROM orders o JOIN payments p ON p.order_id = o.id", value: 310, sample: {n: 400, rows_before_join: 400, rows_after_join: 400}}
+- {title: Changed files, query: "git diff --stat HEAD~3 HEAD | tail -1", bar: {added: 3, removed: 4, files: 5}}
+- {title: Columns, query: "head -1 data.csv | tr ',' '\\n' | wc -l", value: 14}
+- {title: Slow tests, query: "pytest --durations=0 | grep call | head -n 25", bar: {a: 3.1, b: 2.2, c: 0.4}}
+- {title: Rate limits hit, query: "SELECT route, COUNT(*) FROM hits WHERE note = 'limit 2' GROUP BY 1", bar: {a: 3, b: 2}}
+- {title: Hourly load, line: {"2026-06-17T10:00": 40, "2026-06-17T11:00": 44, "2026-06-17T12:00": 51, "2026-06-17T13:00": 48}}
+- {title: Yearly revenue, bar: {"2023": 4, "2024": 5, "2025": 7}}
+- {title: Response rate, value: 41, unit: "%", sample: {n: 120, missing: 6, window_start: "2026-06-01", window_end: "2026-06-17T13:59:00Z"}}
+- {title: Pass rate, unit: "%", segments: [[unit, 98.2, 1200], [e2e, 81.5, 130]], of: {value: 0.966}}
+- {title: Tickets, segments: [[email, 410, 410], [chat, 220, 220]], of: {value: 630, unit: tickets}}
+
+# Planted faults
+- {fault: claim_mismatch, title: Docker build, claim: "With a warm cache the image builds in 28 seconds.", value: 38.2, unit: seconds}
+- {fault: claim_mismatch, title: Dead code, claim: "vulture reports 75 unused functions in 23 modules.", value: 57}
+- {fault: claim_mismatch, title: Peak RSS, claim: "Importing 100k rows peaks at ~510 MB.", value: 317440, unit: KiB}
+- {fault: claim_mismatch, title: Median time to merge, claim: "The median PR merges in 3.5 days.", value: 35.6, unit: hours}
+- {fault: claim_mismatch, title: Cache hit ratio, claim: "The cache serves 81% of lookups.", value: 0.912}
+- {fault: claim_mismatch, title: Type errors, claim: "mypy finds 143 errors, 50 fewer than last run.", value: 143, unit: errors, previous: {value: 174}}
+- {fault: claim_mismatch, title: Eval loss, claim: "Validation loss reached 1.31 at step 12000.", value: 2.3087}
+- {fault: claim_mismatch, title: Tokens per task, claim: "A task uses 120k tokens on average.", value: 1187000, unit: tokens}
+- {fault: claim_mismatch, title: Startup time, claim: "Startup is 55% faster.", value: 0.39, unit: s, previous: {value: 0.43}}
+- {fault: claim_mismatch, title: AOV, claim: "Average order value came to €84.20 in May.", value: 48.2, unit: EUR}
+- {fault: claim_mismatch, title: Throughput, claim: "The service handles 2,500 requests per second.", value: 1210, unit: req/s}
+- {fault: claim_mismatch, title: Open incidents, claim: "Open incidents: 7.", value: 17}
+- {fault: claim_mismatch, title: Errors by status, claim: "502s make up 90% of all errors.", bar: {"502": 1310, "404": 290, "500": 120}}
+- {fault: claim_mismatch, title: Test time by package, claim: "The whole suite takes 520 s, led by api.", unit: s, bar: {api: 160, db: 110, ui: 64, cli: 40}}
+- {fault: claim_mismatch, title: JSON libraries, claim: "orjson is 12× faster than json.", rows: [[library, time_ms, peak_mb], [json, 244, 90], [ujson, 131, 88], [orjson, 40, 54]]}
+- {fault: claim_mismatch, title: MRR, claim: "MRR reached $62k in May.", unit: USD, line: {2026-01: 41000, 2026-02: 43500, 2026-03: 46100, 2026-04: 48900, 2026-05: 52000}}
+- {fault: claim_mismatch, title: Coverage by module, claim: "billing is the weak spot at 45%.", unit: "%", bar: {core: 96, api: 91, auth: 87, billing: 54}}
+- {fault: claim_mismatch, title: Signups by channel, claim: "Organic brought 3,240 signups.", bar: {organic: 2340, ads: 610, referral: 280}}
+- {fault: claim_mismatch, title: Cohort retention, claim: "The March cohort retains 51% after 30 days.", rows: [[cohort, size, d30], [2026-01, 1200, 0.35], [2026-02, 1340, 0.38], [2026-03, 1500, 0.41]]}
+- {fault: claim_mismatch, title: Weekly actives, claim: "Weekly actives doubled over the period.", line: {"2026-05-18": 1000, "2026-05-25": 1100, "2026-06-01": 1180, "2026-06-08": 1250}}
+- {fault: claim_mismatch, title: Weekly actives, claim: "Actives climbed from 1,000 to 1,520.", line: {"2026-05-18": 1000, "2026-05-25": 1100, "2026-06-01": 1180, "2026-06-08": 1250}}
+- {fault: claim_mismatch, title: Files that change most, claim: "routes.py changed 85 times in the last quarter.", bar: {checkout/routes.py: 61, cart/pricing.py: 30, settings.py: 19}}
+- {fault: small_sample, title: Agent task success, claim: "The agent solves 4 of 5 tasks.", value: 0.8, sample: {n: 5}}
+- {fault: small_sample, title: Interview scores, bar: {easy: 4, hard: 2}, sample: {n: 14}}
+- {fault: small_sample, title: Enterprise churn, value: 12, unit: percent, sample: {n: 25}}
+- {fault: missing_values, title: Country split, bar: {DE: 400, FR: 300}, sample: {n: 700, missing: 300}}
+- {fault: missing_values, title: Lead time, value: 3, unit: days, sample: {n: 80, missing: 41}}
+- {fault: missing_values, title: Page load, value: 1.9, unit: s, sample: {n: 120000, missing: 26000}}
+- {fault: join_fanout, title: Invoiced, value: 5, sample: {n: 5100, rows_before_join: 5000, rows_after_join: 5100}}
+- {fault: join_fanout, title: Budget by team, bar: {a: 1, b: 2}, query: "select p.team, sum(p.budget) from projects p inner join tasks t on p.id = t.project_id where t.status = 'open' group by p.team"}
+- {fault: join_fanout, title: Ad spend, value: 5, query: "bq query --use_legacy_sql=false 'SELECT SUM(c.spend) FROM `acme.ads.campaigns` c LEFT JOIN `acme.ads.clicks` k ON k.campaign_id = c.campaign_id'"}
+- {fault: join_fanout, title: Shipping fees, value: 5, query: "duckdb -c \"SELECT sum(o.shipping_fee) FROM 'orders.parquet' o JOIN 'line_items.parquet' l ON l.order_id = o.order_id\""}
+- {fault: join_fanout, title: Post views, value: 5, query: "python - <<'PY'\nimport sqlite3\nprint(sqlite3.connect('b.db').execute(\"\"\"\n  SELECT SUM(p.views) FROM posts p\n  JOIN post_tags pt ON pt.post_id = p.id\n  JOIN tags t ON t.id = pt.tag_id\"\"\").fetchone())\nPY"}
+- {fault: join_fanout, title: Comments and likes, value: 5, query: "SELECT p.id, COUNT(c.id), COUNT(l.id) FROM posts p LEFT JOIN comments c ON c.post_id = p.id LEFT JOIN likes l ON l.post_id = p.id GROUP BY p.id"}
+- {fault: join_fanout, title: Revenue, value: 5, query: "SELECT SUM(total_amount) FROM orders JOIN order_items ON order_items.order_id = orders.id"}
+- {fault: join_fanout, title: Account MRR, value: 5, query: "docker compose exec -T db psql -U app -Atc \"select sum(a.mrr) from accounts a join users u on u.account_id = a.id where u.last_seen > now() - interval '30 days'\""}
+- {fault: join_fanout, title: Number of customers, value: 5, query: "SELECT COUNT(*) FROM customers c JOIN orders o ON c.id = o.customer_id"}
+- {fault: partial_window, title: Q2 bookings, value: 5, sample: {window_start: "2026-04-01", window_end: "2026-06-30T23:59:59Z"}}
+- {fault: partial_window, title: June spend, value: 5, sample: {window_end: "2026-06"}}
+- {fault: partial_window, title: Monthly actives, line: {"2026-03-01T00:00:00Z": 90, "2026-04-01T00:00:00Z": 95, "2026-05-01T00:00:00Z": 99, "2026-06-01T00:00:00Z": 61}}
+- {fault: partial_window, title: Quarterly revenue, bar: {2025-Q4: 9, 2026-Q1: 10, 2026-Q2: 7}}
+- {fault: partial_window, title: Weekly tickets, line: {open: {"2026-05-31": 9, "2026-06-07": 10, "2026-06-14": 4}, closed: {"2026-05-31": 8, "2026-06-07": 11, "2026-06-14": 3}}}
+- {fault: partial_window, title: Monthly orders, bar: {Apr 2026: 900, May 2026: 950, Jun 2026: 510}}
+- {fault: top_n, title: Slow queries, query: "PGOPTIONS='-c statement_timeout=5s' psql -At -F, <<SQL\n\\timing off\n-- slowest first\nSELECT query, mean_exec_time FROM pg_stat_statements ORDER BY 2 DESC\nLIMIT 3;\nSQL", rows: [[query, ms], [a, 9], [b, 7], [c, 4]]}
+- {fault: top_n, title: Pages, query: "echo \"SELECT path, count() FROM hits GROUP BY path ORDER BY 2 DESC LIMIT 2 FORMAT CSV\" | clickhouse-client", bar: {a: 9, b: 7}}
+- {fault: top_n, title: Sources, query: "SELECT 'web' s, COUNT(*) n FROM web UNION ALL SELECT 'app', COUNT(*) FROM app UNION ALL SELECT 'api', COUNT(*) FROM api ORDER BY n DESC LIMIT 2", bar: {web: 9, app: 7}}
+- {fault: top_n, title: IPs, query: "cd logs && awk '{print $1}' access.log | sort | uniq -c | sort -nr | head", bar: {a: 19, b: 17, c: 15, d: 14, e: 9, f: 8, g: 7, h: 6, i: 5, j: 4}}
+- {fault: top_n, title: Memory, query: "ps aux --sort=-rss | head -6", bar: {a: 19, b: 17, c: 15, d: 14, e: 9}}
+- {fault: top_n, title: Skus, query: "python -c \"import duckdb; print(duckdb.sql('SELECT sku, sum(qty) FROM sales GROUP BY ALL ORDER BY 2 DESC LIMIT 3'))\"", bar: {a: 19, b: 17, c: 15}}
+- {fault: top_n, title: Skus, query: "SELECT sku, SUM(qty) FROM sales WHERE day >= :start AND shop = ? GROUP BY 1 ORDER BY 2 DESC LIMIT 3 OFFSET 0", bar: {a: 19, b: 17, c: 15}}
+- {fault: query_changed, title: Tests, value: 40, query: "pytest -q -m 'not slow'", previous: {query: "pytest -q"}}
+- {fault: unit_changed, title: Size, value: 40, unit: files, previous: {unit: MB}}
+- {fault: metric_mismatch, title: Actives, value: 12, query: "SELECT COUNT(user_id) FROM events", defined: {query: "SELECT COUNT(DISTINCT user_id) FROM events"}}
+- {fault: segments_mismatch, title: Latency, unit: ms, segments: [[read, 100, 900], [write, 600, 100]], of: {value: 0.35, unit: s}}
+- {fault: segments_mismatch, title: Tickets, segments: [[email, 410, 410], [chat, 120, 120]], of: {value: 630, unit: tickets}}
+- {fault: simpson, title: Admission, segments: [[arts, 0.30, 800, X], [science, 0.80, 200, X], [arts, 0.25, 200, Y], [science, 0.70, 800, Y]]}
+- {fault: simpson, title: Order value, segments: [[retail, 38, 500], [trade, 190, 300], [export, 400, 50]], previous: {segments: [[retail, 40, 900], [trade, 200, 100]]}}

@@ -1,0 +1,96 @@
+# Model-labelled filings of invented data, written after the faults that second.yml showed were
+# fixed. Most are claims and joins, the hardest kinds. Format: ../checks.py
+
+# Sound
+- {title: p99 checkout latency, claim: "p99 checkout latency is 1.84s (p50: 220ms) across 48k requests in the past 24h.", value: 1840, unit: ms}
+- {title: Repo size, claim: "The repo is 412 MiB on disk, of which 380 MiB is history.", value: 432013312, unit: bytes}
+- {title: Lines of code, claim: "src/ holds 18.2K lines of Python in 143 files, about 127 lines per file.", value: 18204, unit: lines}
+- {title: CI pass rate, claim: "CI is green on 87.5% of pushes (175/200).", value: 0.875, sample: {n: 200}}
+- {title: CI failure rate, claim: "One push in eight fails; 87.5% succeed.", value: 12.5, unit: "%"}
+- {title: Retry storms, claim: "We saw 14 retry storms in 30 days, the longest lasting 11 minutes.", value: 14}
+- {title: Login latency, claim: "bcrypt at cost 12 makes login take a quarter of a second.", value: 251, unit: ms}
+- {title: Memory per connection, claim: "Each connection holds ~48 KB, so 10k connections need about 470 MB.", value: 48.2, unit: KB}
+- {title: Wheel size, claim: "The wheel grew by 210 kB to 1.9 MB.", value: 1.9, unit: MB, previous: {value: 1.69}}
+- {title: Wheel size, claim: "The wheel is 12% bigger than in the previous run.", value: 1900, unit: kB, previous: {value: 1.69, unit: MB}}
+- {title: Build time, claim: "Build time is unchanged at 163 s (was 162 s).", value: 163, unit: s, previous: {value: 162}}
+- {title: Build time, claim: "With ccache the build is 4x faster than without.", value: 41, unit: s, previous: {value: 42}}
+- {title: Build time, claim: "The build takes 41 s and uses 30% less memory.", value: 41, unit: s, previous: {value: 42}}
+- {title: Trial conversion, claim: "11.2% of trials convert (95% CI 9.8–12.7%).", value: 11.2, unit: "%", sample: {n: 1800}}
+- {title: NPS, claim: "NPS is +34, from 52% promoters and 18% detractors.", value: 34}
+- {title: Correlation of size and review time, claim: "PR size and review time are weakly related (r = 0.31, p < 0.01).", value: 0.31}
+- {title: Inference speed, claim: "Llama 3 8B generates 42 tokens/s on one A10.", value: 41.7, unit: tok/s}
+- {title: Per-call overhead, claim: "The decorator adds 0.35 µs per call.", value: 352, unit: ns}
+- {title: Backup duration, claim: "A full backup of 1.2 TB needs three and a half hours.", value: 12600, unit: s}
+- {title: Orphan rows, claim: "0.4% of invoices have no customer.", value: 212, unit: rows, sample: {n: 53000}}
+- {title: Orphan rows, claim: "About 0.4% of invoices have no customer.", value: 212, unit: rows}
+- {title: TODO comments, claim: "TODOs keep piling up: the oldest dates from 2019 and 40 were added this year.", value: 212}
+- {title: Gross revenue, claim: "Gross revenue was 1.25 million euros in Q1.", value: 1248900, unit: EUR}
+- {title: Disk usage, claim: "The volume is 81% full, with 95 GB left.", value: 405, unit: GB}
+- {title: Mean time to recover, claim: "Recovery takes 47 minutes on average, over 9 incidents since 1 March.", value: 0.78, unit: h}
+- {title: Bundle by chunk, claim: "vendor.js is 412 kB, over half of the 760 kB bundle; dropping moment would save 68 kB.", unit: kB, bar: {vendor.js: 412, main.js: 230, charts.js: 118}}
+- {title: Latency percentiles, claim: "The tail is long: p99 (1.2 s) is 10× the median.", unit: ms, bar: {p50: 120, p90: 340, p99: 1200}}
+- {title: Penguin mass, claim: "Gentoo penguins average 5.1 kg, about 1.4 kg heavier than the other two species.", unit: g, bar: {Adelie: 3701, Chinstrap: 3733, Gentoo: 5076}}
+- {title: Commits by weekday, claim: "Only 6% of commits land on weekends.", bar: {Mon: 180, Tue: 210, Wed: 205, Thu: 190, Fri: 155, Sat: 35, Sun: 25}}
+- {title: Daily orders, claim: "Orders dropped 45% on June 11 during the outage, then recovered within 2 days.", line: {"2026-06-09": 1010, "2026-06-10": 1000, "2026-06-11": 550, "2026-06-12": 900, "2026-06-13": 1020}}
+- {title: Monthly signups, claim: "Q1 brought 4,160 signups, and April alone 1,800.", line: {2026-01: 1200, 2026-02: 1350, 2026-03: 1610, 2026-04: 1800}}
+- {title: Monthly signups, claim: "Signups are rising by roughly 200 each month.", line: {2026-01: 1200, 2026-02: 1350, 2026-03: 1610, 2026-04: 1800}}
+- {title: Batch size sweep, claim: "Batch 64 is the sweet spot at 1,850 samples/s; 128 runs out of memory at 24 GB.", y_label: samples/s, line: {8: 610, 16: 1040, 32: 1520, 64: 1850}}
+- {title: Cost by service, claim: "EC2 and RDS are 78% of the $18.4k bill.", rows: [[service, cost_usd], [EC2, 9200], [RDS, 5150], [S3, 2400], [Other, 1650]]}
+- {title: Plan churn, claim: "Basic churns at 6.0%, three times Pro's 2.0%; overall churn is 4.7%.", rows: [[plan, customers, churned], [Basic, 2000, 120], [Pro, 1000, 20]]}
+- {title: Eval results, claim: "The tuned model gains 4.2 points of F1 over the base model at 1.3x the latency.", rows: [[model, f1, latency_ms], [base, 0.811, 100], [tuned, 0.853, 130]]}
+- {title: Table sizes, claim: "events has 41M rows and takes 18 GB, 72% of the database.", rows: [[table, rows, size], [events, 41200000, 18 GB], [orders, 2100000, 3 GB]]}
+- {title: Actives by platform, claim: "iOS overtook Android in May with 5,200 users, 53% of that month's total.", line: {iOS: {2026-04: 4400, 2026-05: 5200}, Android: {2026-04: 4500, 2026-05: 4600}}}
+- {title: Test outcomes, claim: "398 of 412 tests pass (96.6%), with 9 failures and 5 skips.", bar: {passed: 398, failed: 9, skipped: 5}}
+- {title: Slowest tests, claim: "test_import takes 14.2 s, 15% of the suite.", unit: s, bar: {test_import: 14.2, test_export: 6.1, test_login: 3.3}}
+- {title: Conversion by device, claim: "Conversion fell from 5.2% to 4.9% as mobile went from 40% to 42% of visits.", unit: "%", segments: [[Desktop, 6.7, 580], [Mobile, 2.4, 420]], previous: {segments: [[Desktop, 7.0, 600], [Mobile, 2.5, 400]]}}
+- {title: Hot functions, claim: "parse() is 38% of CPU time and is called 1.2M times.", unit: "%", bar: {parse: 38, render: 21, hash: 9}}
+- {title: Errors, claim: "There were 1,720 errors, and 212 users were affected.", value: 1720, bar: {timeout: 1310, refused: 410}}
+- {title: Line revenue, value: 5, query: "SELECT o.region, SUM(l.amount), COUNT(*) AS lines FROM orders o JOIN order_lines l ON l.order_id = o.id GROUP BY 1"}
+- {title: Sessions per signed-up user, value: 5, query: "SELECT COUNT(s.id) * 1.0 / COUNT(DISTINCT u.id) FROM users u LEFT JOIN sessions s ON s.user_id = u.id"}
+- {title: Days to order, value: 5, query: "SELECT AVG(o.created_at - u.created_at) FROM users u JOIN orders o ON o.user_id = u.id"}
+- {title: Revenue by plan, value: 5, query: "SELECT u.plan, SUM(o.total) FROM orders o JOIN users u USING (user_id) GROUP BY 1"}
+- {title: Revenue, value: 5, query: "SELECT SUM(o.total), SUM(r.refunded) FROM orders o LEFT JOIN (SELECT order_id, SUM(amount) refunded FROM refunds GROUP BY 1) r ON r.order_id = o.id"}
+- {title: Revenue by nation, value: 5, query: "select n_name, sum(l_extendedprice) from lineitem join orders on l_orderkey = o_orderkey join nation on n_nationkey = o_nationkey group by 1"}
+- {title: Paid share, value: 5, query: "SELECT SUM(CASE WHEN u.plan = 'pro' THEN 1 ELSE 0 END), COUNT(*) FROM events e JOIN users u ON u.id = e.user_id"}
+- {title: Customers with the most tickets, value: 5, query: "SELECT c.name, COUNT(*) FROM customers c JOIN tickets t ON t.customer_id = c.id GROUP BY c.name"}
+- {title: Ticket value by order, value: 5, query: "SELECT SUM(t.cost) FROM tickets t JOIN orders o ON o.order_number = t.order_number"}
+- {title: Running total, value: 5, query: "SELECT i.id, SUM(i.amount) OVER (PARTITION BY o.id) FROM orders o JOIN items i ON i.order_id = o.id"}
+
+# Planted faults
+- {fault: claim_mismatch, title: p99 checkout latency, claim: "p99 checkout latency is 1.48s across 48k requests.", value: 1840, unit: ms}
+- {fault: claim_mismatch, title: Repo size, claim: "The repo is 4.1 GB on disk.", value: 432013312, unit: bytes}
+- {fault: claim_mismatch, title: Lines of code, claim: "src/ holds 28.2K lines of Python in 143 files.", value: 18204, unit: lines}
+- {fault: claim_mismatch, title: CI pass rate, claim: "CI is green on 97.5% of pushes.", value: 0.875, sample: {n: 200}}
+- {fault: claim_mismatch, title: Retry storms, claim: "We saw 41 retry storms in 30 days.", value: 14}
+- {fault: claim_mismatch, title: Wheel size, claim: "The wheel shrank by 12% since the last run.", value: 1.9, unit: MB, previous: {value: 1.69}}
+- {fault: claim_mismatch, title: Build time, claim: "The build takes 163 s, down from 240 s in the previous run.", value: 163, unit: s, previous: {value: 170}}
+- {fault: claim_mismatch, title: Inference speed, claim: "Llama 3 8B generates 62 tokens/s on one A10.", value: 41.7, unit: tok/s}
+- {fault: claim_mismatch, title: Per-call overhead, claim: "The decorator costs 0.35 ms per call.", value: 352, unit: ns}
+- {fault: claim_mismatch, title: Gross revenue, claim: "Gross revenue was 2.1 million euros in Q1.", value: 1248900, unit: EUR}
+- {fault: claim_mismatch, title: Mean time to recover, claim: "Recovery takes 25 minutes on average.", value: 0.78, unit: h}
+- {fault: claim_mismatch, title: Failing tests, claim: "All but 3 of the suite passes: 3 tests fail.", value: 19, unit: tests}
+- {fault: claim_mismatch, title: Speed-up, claim: "The rewrite is 5x faster.", value: 2.1, unit: x}
+- {fault: claim_mismatch, title: Bounce rate, claim: "Bounce rate sits at 35% for the 12,000 sessions.", value: 53.2, unit: "%", sample: {n: 12000}}
+- {fault: claim_mismatch, title: Order count, claim: "Customers placed 5,400 orders in May.", value: 4500, unit: count}
+- {fault: claim_mismatch, title: Bundle by chunk, claim: "vendor.js weighs 612 kB.", unit: kB, bar: {vendor.js: 412, main.js: 230, charts.js: 118}}
+- {fault: claim_mismatch, title: Latency percentiles, claim: "p99 is 2.4 s.", unit: ms, bar: {p50: 120, p90: 340, p99: 1200}}
+- {fault: claim_mismatch, title: Daily orders, claim: "Orders dropped 70% on June 11.", line: {"2026-06-09": 1010, "2026-06-10": 1000, "2026-06-11": 550, "2026-06-12": 900}}
+- {fault: claim_mismatch, title: Cost by service, claim: "EC2 is 65% of the bill.", rows: [[service, cost_usd], [EC2, 9200], [RDS, 5150], [S3, 2400], [Other, 1650]]}
+- {fault: claim_mismatch, title: Plan churn, claim: "Basic lost 210 customers.", rows: [[plan, customers, churned], [Basic, 2000, 120], [Pro, 1000, 20]]}
+- {fault: claim_mismatch, title: Actives by platform, claim: "iOS reached 6,200 users in May.", line: {iOS: {2026-04: 4400, 2026-05: 5200}, Android: {2026-04: 4500, 2026-05: 4600}}}
+- {fault: claim_mismatch, title: Test outcomes, claim: "90% of tests pass.", bar: {passed: 300, failed: 90, skipped: 22}}
+- {fault: claim_mismatch, title: Stage times, claim: "Linking is the slowest stage at 95 s.", y_label: seconds, bar: {compile: 41, link: 59, test: 12}}
+- {fault: claim_mismatch, title: Daily errors, claim: "We average 310 errors a day.", line: {"2026-06-09": 110, "2026-06-10": 140, "2026-06-11": 150, "2026-06-12": 120}}
+- {fault: claim_mismatch, title: Conversion by device, claim: "Desktop converts at 9.1%.", unit: "%", segments: [[Desktop, 6.7, 580], [Mobile, 2.4, 420]]}
+- {fault: join_fanout, title: Invoiced, value: 5, query: "SELECT date_trunc('month', i.issued_at), SUM(i.amount_due) FROM billing.invoices AS i LEFT JOIN billing.invoice_lines AS l ON (l.invoice_id = i.id) GROUP BY 1"}
+- {fault: join_fanout, title: PR size, value: 5, query: "SELECT AVG(pr.additions) FROM pull_requests pr JOIN reviews r ON r.pr_id = pr.id"}
+- {fault: join_fanout, title: Payroll, value: 5, query: "mysql hr -e \"SELECT SUM(e.salary) FROM employees e JOIN employee_skills s ON s.employee_id = e.id\" | tail -n +2"}
+- {fault: join_fanout, title: Revenue, value: 5, query: "WITH paid AS (SELECT * FROM orders WHERE paid) SELECT SUM(p.total) FROM paid p JOIN order_items i ON i.order_id = p.id"}
+- {fault: join_fanout, title: Revenue, value: 5, query: "SELECT ROUND(SUM(COALESCE(o.total, 0)) / 100.0, 2) FROM customers c JOIN orders o ON o.customer_id = c.id JOIN order_items i ON i.order_id = o.id"}
+- {fault: join_fanout, title: Sessions and orders, value: 5, query: "SELECT COUNT(*) FROM sessions s JOIN orders o ON o.user_id = s.user_id"}
+- {fault: join_fanout, title: Revenue, value: 5, query: "WITH j AS (SELECT o.id, o.total, i.sku FROM orders o JOIN order_items i ON i.order_id = o.id) SELECT SUM(total) FROM j"}
+- {fault: top_n, title: Pages, query: "sqlite3 -header -csv app.db \"select path, count(*) c from hits group by path order by c desc limit 3;\" > out.csv", bar: {a: 9, b: 7, c: 2}}
+- {fault: top_n, title: Pages, query: "for f in logs/*; do wc -l \"$f\"; done | sort -rn | head --lines=3", bar: {a: 9, b: 7, c: 2}}
+- {fault: top_n, title: Pages, query: "/* busiest */ select path, approx_count_distinct(uid) from hits where ts > current_date - 7 group by all order by 2 desc limit 3", bar: {a: 9, b: 7, c: 2}}
+- {fault: partial_window, title: Deploys, bar: {"2026-06-15": 9, "2026-06-16": 7, "2026-06-17": 2}}
+- {fault: partial_window, title: Deploys, line: {"2026-06-17T12:00:00Z": 9, "2026-06-17T13:00:00Z": 7, "2026-06-17T14:00:00Z": 0}}
