@@ -42,7 +42,9 @@ def response(page: Page, act: Callable[[], object], selector: str, count: int = 
     """From the last click or key of `act` to its result on the screen."""
     painted = watch(page, selector, count)
     act()
-    return painted() - last_input(page)
+    seconds = painted() - last_input(page)
+    assert seconds > 0, f"{selector} does not tell before from after."
+    return seconds
 
 
 def last_input(page: Page) -> float:
