@@ -38,6 +38,11 @@ def test_without_an_id_only_the_same_title_and_query_join(project):
     assert [card.run_count for card in project.cards()] == [2] * 8
 
 
+def test_a_batch_joins_by_a_query_that_changed_within_it(project):
+    project.record_many([number(id="a"), number(id="a", query="ninja"), number(query="ninja")])
+    assert [card.run_count for card in project.cards()] == [3]
+
+
 def test_settings_carry_over_while_the_query_is_unchanged(project):
     project.record(**number(id="a", unit="s", higher_is_better=False, stale_after="1d"))
     same = project.record(**number(2, id="a"))

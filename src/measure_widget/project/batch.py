@@ -151,6 +151,7 @@ class Batch:
             self._changed.add(run.id)
             self._weight += sum(1 for _ in run.numbers())
         ledger.append(run)
+        self._slugs[identity_of(run)] = run.id
         self.added += 1
         full = len(self._open) >= _MAX_OPEN or self._weight >= _MAX_OPEN_NUMBERS
         if full or self.added % _SAVE_EVERY == 0:
