@@ -13,6 +13,8 @@ from measure_widget.importers.cursor import Cursor, SourceError
 from measure_widget.importers.entry import Entry, Restored, clean
 from measure_widget.importers.source import Source
 from measure_widget.model import limits
+from measure_widget.model.content import Content
+from measure_widget.model.filing import TOO_LARGE
 from measure_widget.model.problems import explain
 from measure_widget.model.run import Run
 from measure_widget.model.times import now, parse_time
@@ -23,6 +25,7 @@ FORMAT = "measure-widget"
 VERSION = 1
 
 _PERSONAL = {"provenance": {"working_dir", "session", "user"}}
+_FILED = set(Content.__pydantic_fields__) - {"id", "caveats"}  # A run may gain those two.
 _PAGE = 500
 _REMARKS = 1_000
 
@@ -112,4 +115,9 @@ def _entries(times: dict[str, datetime | None], record: dict[str, Any]) -> Itera
         raise SourceError("measured_at is in the future. Check this machine's clock")
     if len((run.query or "").encode()) > limits.QUERY_BYTES:
         raise SourceError(f"query is over the limit of {limits.QUERY_BYTES // 1024} KB")
+    if (
+        len(run.model_dump_json(include=_FILED, exclude_defaults=True).encode())
+        > limits.FILING_BYTES
+    ):
+        raise SourceError(TOO_LARGE)
     yield Entry(Restored(run, **times))

@@ -15,7 +15,8 @@ TOO_LARGE = f"one record is over the limit of {MAX_RECORD // 2**20} MB"
 _CHUNK = 2**16
 _TOKEN = 16  # A number or an escape that ends this near the buffer's end may be cut short.
 _SPACE = re.compile(r"\s*")
-_NUMBERS = re.compile(r"[\s\d.eE+,-]*")
+_SKIP_DEPTH = 4
+_NUMBERS = re.compile(r"[\s\d.eE+,-]*,")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -105,15 +106,18 @@ class Cursor:
                 picked[key] = self.pick(wanted[key]) if nested else self.value()
         return picked
 
-    def skip(self) -> None:
-        """A list may be of any length, such as one of raw timings."""
-        if self.peek() != "[":
+    def skip(self, depth: int = _SKIP_DEPTH) -> None:
+        """Pass over a value that may be larger than a record, such as a list of raw timings."""
+        if depth and self.peek() == "{":
+            for _ in self.members():
+                self.skip(depth - 1)
+        elif depth and self.peek() == "[":
+            for _ in self.items():
+                if numbers := _NUMBERS.match(self._text, self._at):
+                    self._at = numbers.end()
+                self.skip(depth - 1)
+        else:
             self.value()
-            return
-        self._at += 1
-        while self.peek(_NUMBERS) != "]":
-            self.value()
-        self._at += 1
 
     def _steps(self, opening: str, closing: str) -> Iterator[int]:
         self._take(opening)

@@ -11,7 +11,7 @@ from measure_widget.importers.cursor import SourceError
 from measure_widget.model import limits
 from measure_widget.model.credentials import find_credential, mask_credentials
 from measure_widget.model.errors import FilingError
-from measure_widget.model.filing import Filing, texts_in, text_fault
+from measure_widget.model.filing import Filing, text_fault, texts_in
 from measure_widget.model.numbers import format_quantity
 from measure_widget.model.run import Provenance, Run
 from measure_widget.project import Draft

@@ -1,7 +1,6 @@
 """One import. Every file is read and checked first; then each project is written all at once."""
 
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -117,23 +116,20 @@ class _Writer:
         self._done = 0
 
     def write(self) -> None:
-        projects = {self._project.key: self._project}
-        folders: defaultdict[str, list[str | None]] = defaultdict(list)
+        # Any clone can claim a team project's name, so each remote is admitted by itself.
+        homes: dict[tuple[str, str | None], tuple[Project, list[str | None]]] = {}
         for folder in self._spool.folders():
-            if project := self._project if folder is None else self._home(folder):
-                projects.setdefault(project.key, project)
-                folders[project.key].append(folder)
-        for key, its_folders in folders.items():
+            if home := self._project if folder is None else self._home(folder):
+                homes.setdefault((home.key, home.scope.remote), (home, []))[1].append(folder)
+        for home, folders in homes.values():
             try:
-                self._write(projects[key], its_folders)
+                self._write(home, folders)
             except MeasureError as error:
-                Omissions(key, self._report.failed).add(str(error))
+                Omissions(home.key, self._report.failed).add(str(error))
 
     def _home(self, folder: str) -> Project | None:
         try:
-            home = home_of(folder, self._project, next(self._spool.runs([folder]))[0])
-            home.scope.row()  # Each clone must be one that its team project knows.
-            return home
+            return home_of(folder, self._project, next(self._spool.runs([folder]))[0])
         except MeasureError as error:
             listed = self._report.skipped if isinstance(error, SkipError) else self._report.failed
             Omissions(folder or UNSCOPED, listed).add(str(error))

@@ -16,6 +16,7 @@ from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
 
 _FILES_SHOWN = 5
+_QUIET_SECONDS = 1
 
 
 @click.command("import")
@@ -96,11 +97,11 @@ def _some(shown: list[str], count: int) -> str:
 
 
 class _Progress:
-    """Silent for a second. Then one changing line on a terminal, or a line now and then."""
+    """Silent at first. Then one changing line on a terminal, or a line now and then."""
 
     def __init__(self) -> None:
         self._terminal = sys.stderr.isatty()
-        self._due = time.monotonic() + 1
+        self._due = time.monotonic() + _QUIET_SECONDS
         self._drawn = False
 
     def __call__(self, doing: str, share: float) -> None:

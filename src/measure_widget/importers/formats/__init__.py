@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from measure_widget.importers import archive
-from measure_widget.importers.cursor import SourceError
+from measure_widget.importers.cursor import TOO_LARGE, SourceError
 from measure_widget.importers.entry import Entry
 from measure_widget.importers.formats import (
     agenthub,
@@ -61,9 +61,12 @@ def _why_unknown(source: Source) -> str:
         return "holds filings or cards. File filings with `measure-widget record FILE`"
     if start in b"{[":
         try:
-            next(source.documents()).skip()
+            for cursor in source.documents():
+                cursor.value()
+                break
         except SourceError as error:
-            return str(error)
+            if TOO_LARGE not in str(error):
+                return str(error)
     elif source.path.suffix.lower() in (".csv", ".tsv"):
         return "is a plain table. File it with `measure-widget record --data FILE`"
     return "is in no format that import reads. `measure-widget import --help` lists them"

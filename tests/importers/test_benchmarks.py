@@ -1,0 +1,139 @@
+"""hyperfine, pytest-benchmark and github-action-benchmark."""
+
+import json
+import os
+
+import pytest
+
+from importers.sources import (
+    action,
+    hyperfine,
+    hyperfine_2,
+    load,
+    pytest_benchmark,
+    reasons,
+    save,
+)
+from measure_widget.importers.job import import_paths
+
+
+def only_run(project):
+    [card] = project.cards()
+    return card.latest
+
+
+def test_hyperfine_1_takes_its_files_time_and_says_so(project):
+    path = save("old.json", hyperfine())
+    os.utime(path, (1_700_000_000, 1_700_000_000))
+    import_paths(project, [path])
+    run = only_run(project)
+    assert (run.value, run.unit, run.higher_is_better, run.sample.n) == (0.25, "s", False, 3)
+    assert (run.query, run.measured_at.timestamp()) == ("make", 1_700_000_000)
+    assert (run.provenance.branch, run.provenance.commit, run.provenance.dirty) == (None,) * 3
+    assert "time is that of its file" in run.caveats[0]
+    assert load(hyperfine()).added == 0
+
+
+def test_both_hyperfines_meet_on_one_card(project):
+    load(hyperfine_2())
+    run = only_run(project)
+    assert (run.value, run.unit, run.sample.n, run.measured_at.day) == (0.5, "s", 1, 2)
+    load(hyperfine())
+    assert project.card(run.id).delta.verdict == "better"
+
+
+def test_hyperfines_primary_metric_is_the_value(project):
+    load(json.dumps(dict(reversed(hyperfine_2("memory_peak_resident").items()))))
+    assert (only_run(project).value, only_run(project).unit) == (4096, "B")
+
+
+def test_a_command_that_failed_has_a_caveat(project):
+    load(hyperfine(exit_codes=[0, 1, None]))
+    assert "failed in 2 of 3" in only_run(project).caveats[1]
+
+
+def test_a_later_hyperfine_is_refused(project):
+    assert "schema_version 3" in reasons(load(hyperfine_2() | {"schema_version": 3}).failed)
+
+
+def test_commands_that_slug_alike_stay_apart(project):
+    commands = ["sleep 0.1", "sleep 0-1", "x" * 300 + "a", "x" * 300 + "b"]
+    load({"results": [hyperfine(command=command)["results"][0] for command in commands]})
+    assert {card.latest.query for card in project.cards()} == set(commands)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "command,mean,stddev,median,min,max\ntrue,0.25,0.01,0.24,0.2,0.3\n",
+        "\ufeffMarch;;;\r\n\r\ncommand;mean;stddev;median\r\n;;;\r\ntrue;0,25;0,01;0,24\r\n",
+    ],
+)
+def test_hyperfines_csv_as_a_spreadsheet_saves_it(project, text):
+    assert not load(text).failed
+    run = only_run(project)
+    assert (run.query, run.value, run.sample) == ("true", 0.25, None)
+
+
+def test_pytest_benchmark_keeps_its_commit_and_not_its_host(project):
+    load(pytest_benchmark())
+    run = only_run(project)
+    assert (run.title, run.value, run.unit, run.sample.n) == ("test_a.py::test_sum", 0.002, "s", 40)
+    assert (run.branch, run.provenance.commit, run.provenance.dirty) == ("speed", "abc123", True)
+    assert run.measured_at.isoformat() == "2026-03-01T10:00:00.250000+00:00"
+    assert "private-host" not in run.model_dump_json()
+
+
+def test_pytest_benchmark_outside_git_has_no_git_state(project):
+    load(pytest_benchmark(id="unversioned", branch="(unknown)", dirty=False))
+    seen = only_run(project).provenance
+    assert (seen.branch, seen.commit, seen.dirty) == (None, None, None)
+
+
+def test_raw_timings_may_be_larger_than_any_record(project):
+    assert load(json.dumps(pytest_benchmark(data=[1.2345678901234567e-06] * 400_000))).added == 1
+
+
+def test_data_js_grows(project):
+    def script(*values):
+        runs = ([("fib", value, unit)] for value, unit in values)
+        return f"window.BENCHMARK_DATA = {json.dumps(action(*runs), indent=2)};\n"
+
+    assert load(script((980, "us"))).added == 1
+    assert load(script((980, "us"), (1.02, "ms"))).added == 1
+    [card] = project.cards()
+    assert (round(card.delta.percent), card.delta.verdict) == (4, "worse")
+    assert (card.latest.provenance.commit, card.latest.sample.n) == ("commit1", 90)
+
+
+@pytest.mark.parametrize("tool", ["jmh", "go", "customSmallerIsBetter", "customBiggerIsBetter"])
+def test_one_file_may_hold_both_directions(project, tool):
+    before, after = (
+        [("a", 400, "ops/s"), ("b", 4, "ms/op")],
+        [("a", 500, "ops/s"), ("b", 5, "ms/op")],
+    )
+    load(action(before, after, tool=tool))
+    assert [project.card(id).delta.verdict for id in ("suite-a", "suite-b")] == ["better", "worse"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "unit", "higher"),
+    [
+        ("customSmallerIsBetter", "errors/s", False),
+        ("customBiggerIsBetter", "hours", True),
+        ("go", "MB/s", True),
+        ("go", "allocs/op", False),
+        ("go", "ns/op\t 16 B/op", False),
+        ("go", "hit-ratio", None),
+        ("pytest", "iter/sec", True),
+    ],
+)
+def test_direction(project, tool, unit, higher):
+    load(action([("a", 1, unit)], tool=tool))
+    assert only_run(project).higher_is_better is higher
+
+
+def test_a_repeated_name_is_another_benchmark_and_a_bad_one_spoils_only_itself(project):
+    report = load(action([("a", 1, "s"), ("b", None, "s"), ("a", 2, "s")]))
+    assert {card.title for card in project.cards()} == {"Suite: a", "Suite: a #2"}
+    assert "benches[1]" in reasons(report.failed)
