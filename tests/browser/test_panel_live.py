@@ -18,7 +18,7 @@ def test_an_update_neither_moves_nor_closes_what_is_being_read(site, show):
     reading = card(panel, "m4")
     reading.get_by_role("button", name="Query", exact=True).click()
     reading.evaluate("(it) => it.scrollIntoView()")
-    top = reading.bounding_box()["y"]
+    before = reading.bounding_box()
 
     site.record("m9", value=10, query="select 1", caveats=["This makes the card taller."])
     site.record("newcomer", value=1)
@@ -26,7 +26,8 @@ def test_an_update_neither_moves_nor_closes_what_is_being_read(site, show):
     expect(reading.locator(".mw-headline strong")).to_have_text("44")
     expect(card(panel, "newcomer")).to_be_attached()
     expect(reading.locator("pre")).to_be_visible()
-    assert reading.bounding_box()["y"] == pytest.approx(top, abs=2)
+    after = reading.bounding_box()
+    assert (after["x"], after["y"]) == pytest.approx((before["x"], before["y"]), abs=2)
 
     reading.get_by_role("button", name="2 runs").click()
     expect(reading.get_by_role("checkbox")).to_have_count(2)

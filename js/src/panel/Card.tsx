@@ -134,14 +134,11 @@ export function Card({ crowded, ...props }: Props & { crowded: boolean }) {
   const { card } = props;
   const { host } = useServices();
   const ref = useRef<HTMLElement>(null);
-  const used = useRef(false);
   const height = useRef<number | undefined>(undefined);
   const near = useNear(ref, 1500, true);
-  const hollow = crowded && !near && !used.current;
+  const hollow = crowded && !near && !ref.current?.hasAttribute("data-used");
   height.current = hollow ? (height.current ?? ref.current?.offsetHeight) : undefined;
-  const use = () => {
-    used.current = true;
-  };
+  const use = () => ref.current?.setAttribute("data-used", "");
 
   return (
     <article

@@ -16,7 +16,7 @@ export interface Plotly {
 /** Every widget evaluates its own copy of this module, so they share plotly.js by the page. */
 const page = globalThis as { measureWidgetPlotly?: Promise<Plotly> };
 
-async function inflate(host: Host): Promise<Plotly> {
+async function inflate(host: Pick<Host, "plotly">): Promise<Plotly> {
   const gzipped = new Blob([await host.plotly()]).stream();
   const source = await new Response(gzipped.pipeThrough(new DecompressionStream("gzip"))).blob();
   const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
@@ -27,7 +27,7 @@ async function inflate(host: Host): Promise<Plotly> {
   }
 }
 
-export function loadPlotly(host: Host): Promise<Plotly> {
+export function loadPlotly(host: Pick<Host, "plotly">): Promise<Plotly> {
   page.measureWidgetPlotly ??= inflate(host).catch((error) => {
     page.measureWidgetPlotly = undefined;
     throw error;

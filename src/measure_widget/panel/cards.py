@@ -18,7 +18,7 @@ from measure_widget.panel.tables import chart_table, table_view
 from measure_widget.panel.views import Block, CardView, RunView, Section, Text
 from measure_widget.project import Project, Selection
 
-BREAKDOWNS_SHOWN = 6
+CHILDREN_SHOWN = 6
 
 
 @dataclass
@@ -59,9 +59,10 @@ class Presenter:
         meta = list(details.origin(run, self.project.store.shared))
         if run.parent:
             parent = self.find(run.parent)
-            meta.append(f"breakdown of {parent.title if isinstance(parent, Card) else run.parent}")
+            title = parent.title if isinstance(parent, Card) else run.parent
+            meta.append(f"{'breakdown of' if run.breakdown else 'explains'} {title}")
         if card:
-            sections += self._breakdowns(card)
+            sections += self._children(card)
         if card and card.scorecard and run.scorecard:
             scores = list(scorecard.score_blocks(run.scorecard))
             sections.append(Section(key="scores", label="Latest scores", blocks=scores))
@@ -123,24 +124,27 @@ class Presenter:
             text = f"The trend shows {len(COLOURS)} of {len(lines)} branches: the most recent."
             yield Text(text=text, tone="muted")
 
-    def _breakdowns(self, card: Card) -> Iterator[Section]:
-        """Each has a card of its own too. The newest is shown open."""
-        children = self.project.page(replace(self.selection, parent=card.id), BREAKDOWNS_SHOWN)
-        for child in children:
-            if isinstance(child, Card) and child.latest.breakdown and child.breakdown:
-                run = child.latest
+    def _children(self, card: Card) -> Iterator[Section]:
+        """What explains this card. Each has a card of its own too; the newest breakdown is open."""
+        first = True
+        for child in self.project.page(replace(self.selection, parent=card.id), CHILDREN_SHOWN):
+            if isinstance(child, Unreadable):
+                continue
+            run, key = child.latest, f"breakdown:{child.id}"
+            if run.breakdown and child.breakdown:
                 when = f"{run.measured_at:%Y-%m-%d} · {run.branch or trend.NO_BRANCH}"
                 blocks: list[Block] = [
                     Text(text=run.claim),
                     Text(text=when, tone="muted"),
                     breakdown.segment_table(run, child.breakdown),
                 ]
-                caveats = details.caveats(run)
+                if (caveats := details.caveats(run)).items:
+                    blocks.append(caveats)
+                yield Section(key=key, label=f"By {run.breakdown.by}", blocks=blocks, open=first)
+                first = False
+            elif reasons := list(details.reasons(run)):
                 yield Section(
-                    key=f"breakdown:{child.id}",
-                    label=f"By {child.latest.breakdown.by}",
-                    blocks=blocks + [caveats] * bool(caveats.items),
-                    open=child is children[0],
+                    key=f"why:{child.id}", label=f"Why this way: {run.title}", blocks=reasons
                 )
 
 

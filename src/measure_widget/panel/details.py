@@ -72,7 +72,7 @@ def sections(run: Run) -> Iterator[Section]:
     parts = {
         "query": ("Query", _query),
         "sample": ("Sample", _sample),
-        "why": ("Why this way", _why),
+        "why": ("Why this way", reasons),
         "cost": ("Cost", _cost),
     }
     for key, (label, make) in parts.items():
@@ -99,7 +99,7 @@ def _sample(run: Run) -> Iterator[Block]:
         yield Items(label="Sample", items=items)
 
 
-def _why(run: Run) -> Iterator[Block]:
+def reasons(run: Run) -> Iterator[Block]:
     for decision in run.decisions:
         items = [Text(label="Chosen:", text=decision.chosen)]
         items += [Text(label="Because:", text=decision.reasoning)] if decision.reasoning else []

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from measure_widget.agents.gate import visible
 from measure_widget.agents.reruns import NeedsApproval, NeedsChoice, NoLink, Reruns
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
@@ -81,17 +82,13 @@ def _again(command: Command, label: str, **args: str) -> Action:
 def _approval(command: Command, need: NeedsApproval, label: str) -> Outcome:
     dialog = Dialog(
         title="Send this query to your agent?",
-        blocks=[Text(text=f"{need} Read it first: the agent will run it."), _shown(need.query)],
+        blocks=[
+            Text(text=f"{need} Read it first: the agent will run it."),
+            Code(label="Query", text=visible(need.query)),
+        ],
         actions=[_again(command, label, approve=need.hash)],
     )
     return Outcome(dialog=dialog)
-
-
-def _shown(query: str) -> Code:
-    """Invisible and direction-changing characters are spelled out, so that they hide nothing."""
-    text = query.replace("\r\n", "\n")
-    visible = (c if c.isprintable() or c in "\n\t" else f"‹U+{ord(c):04X}›" for c in text)
-    return Code(label="Query", text="".join(visible))
 
 
 def cancel(command: Command) -> Outcome:
@@ -147,7 +144,7 @@ def ask_schedule(command: Command) -> Outcome:
     stop = Action(label="Turn off", name="unschedule", id=card.id, danger=True)
     dialog = Dialog(
         title=f"Re-run “{card.title}” on a schedule",
-        blocks=[Text(text=text), _shown(query)],
+        blocks=[Text(text=text), Code(label="Query", text=visible(query))],
         inputs=[Input(name="every", label="Every (such as 6h or 7d)", value=every)],
         actions=[start, stop] if current else [start],
     )

@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING, Any, NoReturn, get_args
 from IPython.core.error import UsageError
 from IPython.core.magic import no_var_expand
 
-from measure_widget.model.card import Card
-from measure_widget.model.chart import Kind
 from measure_widget.model.errors import MeasureError
-from measure_widget.project import open_project
-from measure_widget.project.batch import slugify
 
 if TYPE_CHECKING:
     from measure_widget.hosts.notebook.widget import Panel
+    from measure_widget.model.card import Card
 
 
 class _Parser(argparse.ArgumentParser):
@@ -24,6 +21,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _measure_parser() -> _Parser:
+    from measure_widget.model.chart import Kind
+
     parser = _Parser(prog="%%measure", add_help=False)
     parser.add_argument("title")
     parser.add_argument("--claim", required=True)
@@ -40,6 +39,9 @@ def _measure_parser() -> _Parser:
 def register(ipython: Any) -> None:
     def measurements(line: str) -> "Panel":
         """Show the project's measurements: %measurements [search text]"""
+        from measure_widget.hosts.notebook.plotly_holder import PlotlyHolder
+
+        PlotlyHolder.current()  # Before the slow import below, so that the page works meanwhile.
         from measure_widget.hosts.notebook.widget import Panel
 
         try:
@@ -47,7 +49,7 @@ def register(ipython: Any) -> None:
         except MeasureError as error:
             raise UsageError(str(error)) from None
 
-    def measure(line: str, cell: str) -> Card:
+    def measure(line: str, cell: str) -> "Card":
         """File the cell's result, a number or a data frame, with its source as the query.
 
         %%measure "Title" --claim "..." [--id ID] [--unit UNIT] [--caveat TEXT]...
@@ -55,6 +57,9 @@ def register(ipython: Any) -> None:
             [--question TEXT] [--source TEXT] [--metric NAME] [--stale-after 7d]
             [--higher-is-better | --lower-is-better]
         """
+        from measure_widget.project import open_project
+        from measure_widget.project.batch import slugify
+
         try:
             words = shlex.split(line)
         except ValueError as error:

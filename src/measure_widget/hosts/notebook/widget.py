@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-import anywidget
 import ipywidgets
 import traitlets
 
+from measure_widget.hosts.export.extras import EXTRAS
 from measure_widget.hosts.notebook.display import page_bundle
+from measure_widget.hosts.notebook.plotly_holder import PlotlyHolder, Sealed
 from measure_widget.hosts.notebook.watcher import unwatch, watch
 from measure_widget.panel.assets import STATIC
 from measure_widget.panel.backend import Backend
@@ -15,26 +16,7 @@ from measure_widget.panel.protocol import ChangesRequest, PageRequest, Query
 from measure_widget.project import Project, Selection, open_project
 
 
-class _Sealed(anywidget.AnyWidget):
-    def set_state(self, sync_data: object) -> None:
-        """A page can set any synced trait, even a read-only one. Ours has none to set."""
-
-
-class _PlotlyHolder(_Sealed):
-    """Never displayed. It takes plotly.js to the page once, for all the panels of a kernel."""
-
-    _esm = "export default {}"
-    gzipped = traitlets.Bytes().tag(sync=True)
-    _current: "_PlotlyHolder | None" = None
-
-    @classmethod
-    def current(cls) -> "_PlotlyHolder":
-        if cls._current is None or cls._current.comm is None:
-            cls._current = cls(gzipped=(STATIC / "plotly.js.gz").read_bytes())
-        return cls._current
-
-
-class Panel(_Sealed):
+class Panel(Sealed):
     """A project's cards, newest first, kept up to date as any process files.
 
     `search` and `branch` fill in the panel's own controls. A `read_only` panel is confined to
@@ -44,7 +26,7 @@ class Panel(_Sealed):
 
     _esm = (STATIC / "notebook.js").read_text(encoding="utf-8")
     _page = traitlets.Dict().tag(sync=True)
-    _plotly = traitlets.Instance(_PlotlyHolder).tag(sync=True, **ipywidgets.widget_serialization)
+    _plotly = traitlets.Instance(PlotlyHolder).tag(sync=True, **ipywidgets.widget_serialization)
     _layout_mode = traitlets.Unicode().tag(sync=True)
     _toolbar = traitlets.Bool().tag(sync=True)
 
@@ -61,6 +43,7 @@ class Panel(_Sealed):
         layout_mode: Literal["embedded", "page"] = "embedded",
         **widget_options: Any,
     ) -> None:
+        plotly = PlotlyHolder.current()
         chosen = [ids] if isinstance(ids, str) else ids
         if read_only:
             selection = Selection(ids=chosen, search=search or None, branch=branch)
@@ -68,14 +51,14 @@ class Panel(_Sealed):
         else:
             selection, self._query = Selection(ids=chosen), Query(search=search, branch=branch)
         project = project or open_project(read_only=read_only)
-        self._backend = Backend(project, selection, read_only, summary)
+        self._backend = Backend(project, selection, read_only, summary, EXTRAS)
         self._version = self._backend.version()
         self._views: set[str] = set()
         self._settled = True
         # The first page travels in a trait, since a request would wait behind later cells.
         super().__init__(
             _page=self._first_page(),
-            _plotly=_PlotlyHolder.current(),
+            _plotly=plotly,
             _layout_mode=layout_mode,
             _toolbar=toolbar,
             **widget_options,
