@@ -23,9 +23,10 @@ def compare_runs(before: Content, after: Content) -> Comparison:
         return Comparison(refusal=f"The two runs have different {what}, so they are not compared.")
     named = any(run.chart and len(run.chart.series) > 1 for run in (before, after))
     # A chart usually draws the table beside it, and its numbers should be listed once.
-    with_table = not (before.chart and after.chart)
-    old = _keyed(_entries(before, named, with_table, factor))
-    new = _keyed(_entries(after, named, with_table, 1))
+    tables = [run.table for run in (before, after) if run.table]
+    keys = _key_columns(tables) if tables and not (before.chart and after.chart) else None
+    old = _keyed(_entries(before, named, keys, factor))
+    new = _keyed(_entries(after, named, keys, 1))
     if not all(map(math.isfinite, old.values())):
         return Comparison(refusal="The earlier numbers are too large for the later run's unit.")
     changes = [_change(key[:2], old.get(key), new.get(key)) for key in new | old]
@@ -33,7 +34,7 @@ def compare_runs(before: Content, after: Content) -> Comparison:
     return Comparison(changes=found, unchanged=len(changes) - len(found))
 
 
-def _entries(run: Content, named: bool, with_table: bool, factor: float) -> Iterator[_Entry]:
+def _entries(run: Content, named: bool, keys: list[str] | None, factor: float) -> Iterator[_Entry]:
     """`factor` applies to what is in the run's unit, which a table's columns need not be."""
     if run.value is not None:
         yield "", "", float(run.value) * factor
@@ -41,24 +42,35 @@ def _entries(run: Content, named: bool, with_table: bool, factor: float) -> Iter
         for point in series.points:
             if point.y is not None:
                 yield series.name if named else "", str(point.x), float(point.y) * factor
-    if run.table and with_table:
-        yield from _cells(run.table, factor)
+    if run.table and keys is not None:
+        yield from _cells(run.table, keys, factor)
     for part in run.breakdown.segments if run.breakdown else ():
         yield part.group or "", part.name, float(part.value) * factor
     for name, score in points(run.scorecard).items() if run.scorecard else ():
         yield "", name, score
 
 
-def _cells(table: Table, factor: float) -> Iterator[_Entry]:
+def _key_columns(tables: list[Table]) -> list[str]:
     """A row is known by its text; in a table of numbers, by its first column."""
-    numeric = numeric_columns(table)
-    keys = [i for i in range(len(table.columns)) if i not in numeric]
-    if not keys and len(numeric) > 1 and len(table.rows) > 1:
-        keys = [numeric.pop(0)]
-    if len({tuple(row[i] for i in keys[:1]) for row in table.rows}) == len(table.rows):
-        del keys[1:]  # Other text, such as a status, may change without making it another row.
-    for row in table.rows:
-        label = " · ".join(str(row[i]) for i in keys if row[i] is not None)
+    columns = tables[-1].columns
+    numeric = {table.columns[i] for table in tables for i in numeric_columns(table)}
+    keys = [name for name in columns if name not in numeric]
+    if not keys and len(columns) > 1 and any(len(table.rows) > 1 for table in tables):
+        return columns[:1]
+    # Other text, such as a status, may change without making it another row.
+    is_enough = all(len(set(_labels(table, keys[:1]))) == len(table.rows) for table in tables)
+    return keys[:1] if is_enough else keys
+
+
+def _labels(table: Table, keys: list[str]) -> list[str]:
+    places = [table.columns.index(key) for key in keys if key in table.columns]
+    return [" · ".join(str(row[i]) for i in places if row[i] is not None) for row in table.rows]
+
+
+def _cells(table: Table, keys: list[str], factor: float) -> Iterator[_Entry]:
+    measured = [i for i, name in enumerate(table.columns) if name not in keys]
+    numeric = [i for i in numeric_columns(table) if i in measured]
+    for label, row in zip(_labels(table, keys), table.rows, strict=True):
         for i in numeric:
             if (number := cell_number(row[i])) is not None:
                 yield table.columns[i], label, number * (factor if len(numeric) == 1 else 1)

@@ -167,7 +167,7 @@ def _placed(values: list[float], cuts: list[int], noise: float) -> list[int]:
     for index, at in enumerate(cuts, start=1):
         a, b = edges[index - 1], edges[index + 1]
         before, after = median(values[a:at]), median(values[at:b])
-        places = range(max(a + MIN_RUNS, at - _NEAR), min(b - MIN_RUNS, at + _NEAR) + 1)
+        places = range(max(a + 1, at - _NEAR), min(b - 1, at + _NEAR) + 1)
         scale = max(noise, abs(after - before) / 8)
         votes = (
             min(((value - after) / scale) ** 2, 10) - min(((value - before) / scale) ** 2, 10)
@@ -193,6 +193,8 @@ def _confirmed(values: list[float], cuts: list[int]) -> list[int]:
 
 def _contrast(left: list[float], right: list[float]) -> float:
     """Student's t, with no value counted as further from its level than the other level is."""
+    if min(len(left), len(right)) < MIN_RUNS:
+        return 0.0
     centres = median(left), median(right)
     size = abs(centres[1] - centres[0])
     means, squares = [], 0.0

@@ -10,10 +10,10 @@ def cell_number(cell: object) -> float | None:
 
 
 def numeric_columns(table: Table) -> list[int]:
-    """Those in which most filled cells are numbers."""
+    """Those in which at least half of the filled cells are numbers."""
     numeric = []
     for index, cells in enumerate(zip(*table.rows, strict=True)):
         filled = [cell for cell in cells if cell not in (None, "")]
-        if 2 * sum(cell_number(cell) is not None for cell in filled) > len(filled):
+        if 2 * sum(cell_number(cell) is not None for cell in filled) >= len(filled) > 0:
             numeric.append(index)
     return numeric

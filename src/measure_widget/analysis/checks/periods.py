@@ -24,7 +24,9 @@ def unfinished_period(run: Run, context: Context) -> Iterator[Check]:
     if run.sample and (end := parse_time(run.sample.window_end)):
         written = str(run.sample.window_end)
         period = {len("2026-03"): "month", len("2026-03-31"): "day"}.get(len(written))
-        if _is_ahead(_after(end, period) if period else end, run, by_date=bool(period)):
+        if period and end < run.measured_at + _LENGTHS["day"]:
+            end = _after(end, period)
+        if _is_ahead(end, run, by_date=bool(period)):
             yield Check(
                 code="partial_window",
                 message=f"The window runs to {written}, and had not ended when this was measured.",
