@@ -17,7 +17,7 @@ CACHES = {
     "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
     "npm_config_cache": str(Path.home() / ".npm"),
 }
-PROGRAMS = {name: shutil.which(name) for name in ("git", "sh", "bash", "env", "uname")}
+PROGRAMS = ("git", "sh", "bash", "env", "uname", "sort", "uniq", "head")
 
 
 def builds(tmp_path_factory):
@@ -80,8 +80,8 @@ class Builds:
     @staticmethod
     def _link_programs(folder):
         folder.mkdir()
-        for name, program in PROGRAMS.items():
-            (folder / name).symlink_to(program)
+        for name in PROGRAMS:
+            (folder / name).symlink_to(shutil.which(name))
 
     @staticmethod
     def _copy_checkout(copy):

@@ -32,8 +32,11 @@ def running_demo(env):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(arguments, env=env, text=True, **pipes) as demo:
         try:
-            urls = (re.search(r"(http://\S+?/)lab\S*token=(\w+)", line) for line in demo.stdout)
-            url, token = next(filter(None, urls)).groups()
+            printed = ""
+            while not (found := re.search(r"(http://\S+?/)lab\S*token=(\w+)", printed)):
+                assert (line := demo.stdout.readline()), printed
+                printed += line
+            url, token = found.groups()
 
             def fetch(path, body=None):
                 data = body and json.dumps(body).encode()

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 _ACTED_ON = re.compile(
-    r"@[\w.-]|\$|#\d|\bgh-\d|://|www\.|mailto:|xmpp:|:[a-z0-9_+-]*[a-z][a-z0-9_+-]*:|:[+-]1:"
+    r"@[\w.-]|\$|#\d|gh-\d|://|www\.|mailto:|xmpp:|:[a-z0-9_+-]*[a-z][a-z0-9_+-]*:|:[+-]1:"
     r"|(?<!\d):\d+:|\b(?=\d{0,39}[a-f])[\da-f]{7,40}\b",
     re.IGNORECASE,
 )

@@ -3,10 +3,10 @@
 import asyncio
 import logging
 from dataclasses import dataclass
-from html import escape
 from http import HTTPStatus
 from typing import Any
 
+from tornado.web import HTTPError, authenticated
 from voila.tornado.handler import TornadoVoilaHandler
 
 from measure_widget.hosts.heading import PAGE_CSS, byline, heading_html
@@ -14,6 +14,11 @@ from measure_widget.model.errors import MeasureError
 from measure_widget.project import Project, Selection
 
 RETRY_SECONDS = 3
+_NOTICES = {
+    403: "This report needs its full link, with the token at its end.",
+    404: "There is no such page.",
+    503: "The measurements cannot be read just now. Trying again…",
+}
 
 
 @dataclass(frozen=True)
@@ -44,35 +49,35 @@ class Report:
 class ReportHandler(TornadoVoilaHandler):  # type: ignore[misc]
     """Speaks to a reader who does not know Jupyter, and starts no kernel that could only fail."""
 
+    @authenticated
     async def get(self, path: str = "") -> None:
-        if not self.current_user:
-            return self._notice(403, "This report needs its full link, with the token at its end.")
         if path:
-            return self._notice(404, "There is no such page.")
+            raise HTTPError(404)
         try:
             await asyncio.to_thread(self.settings["report"].project.revision)
         except MeasureError as error:
             logging.getLogger(__name__).warning("%s", error)
             self.set_header("Refresh", str(RETRY_SECONDS))
-            return self._notice(503, "The measurements cannot be read just now. Trying again…")
+            self.write_error(503)
+            return
         self.set_header("Referrer-Policy", "no-referrer")
         await super().get(path)
-        return None
 
     def add_heading(self, notebook: Any, cwd: str) -> None:
         """Voila's hook before each viewer's kernel starts, so the date is that of the visit."""
         report = self.settings["report"]
         notebook.metadata.heading = heading_html(report.title, byline(report.selection, live=True))
 
-    def write_error(self, status_code: int, **_: Any) -> None:
-        self._notice(status_code, "The report could not be shown.")
+    def get_login_url(self) -> str:
+        raise HTTPError(403)
 
-    def _notice(self, status: int, text: str) -> None:
-        phrase = HTTPStatus(status).phrase
-        self.set_status(status)
+    def write_error(self, status_code: int, **_: Any) -> None:
+        phrase = HTTPStatus(status_code).phrase
+        heading = heading_html(phrase, _NOTICES.get(status_code, "The report could not be shown."))
+        self.set_status(status_code)
         self.finish(
             '<!doctype html><html lang="en"><meta charset="utf-8">'
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
-            f'<title>{escape(phrase)}</title><link rel="icon" href="data:,">'
-            f'<style>{PAGE_CSS}</style><body class="mw-shared">{heading_html(phrase, text)}'
+            f'<title>{phrase}</title><link rel="icon" href="data:,">'
+            f'<style>{PAGE_CSS}</style><body class="mw-shared">{heading}'
         )
