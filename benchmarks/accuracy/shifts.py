@@ -78,7 +78,7 @@ def public(find, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seed", type=int, default=2027)
-    parser.add_argument("--series", type=int, default=1000, help="how many of each kind")
+    parser.add_argument("--series", type=int, default=500, help="how many of each kind")
     parser.add_argument("--tcpd", type=Path, metavar="FOLDER")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

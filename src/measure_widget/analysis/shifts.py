@@ -20,12 +20,12 @@ MIN_RUNS = 4
 """A level must hold for this many runs."""
 
 # Prices are in units of -2 log likelihood.
-_STEP_PRICE = 15.0
-_PRICE_PER_RUN = 0.06  # A longer series offers chance more places for a step.
+_STEP_PRICE = 11.5
+_PRICE_PER_RUN = 0.085  # A longer series offers chance more places for a step.
 _WANDER_PRICE = 10.0
-_SLOPE_PRICE = 14.0
-_OUTLIER = 3.2  # Standard deviations from the median of five neighbours.
-_CONFIRM = 4.5  # Standard errors between two levels.
+_SLOPE_PRICE = 13.5
+_OUTLIER = 3.0  # Standard deviations from the median of five neighbours.
+_CONFIRM = 4.2  # Standard errors between two levels.
 _MAX_STEPS = 12
 _PATIENCE = 3  # Steps that may be tried in a row without making the fit cheaper.
 _SEASON = 30  # Runs.

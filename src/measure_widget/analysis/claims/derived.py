@@ -144,7 +144,7 @@ def follows(figure: Figure, views: list[View], is_change: bool, n: int | None) -
             return True
         if is_share and any(figure.reads_as(share, DERIVED) for share in view.shares(n)):
             return True
-        may_compare = not is_share or figure.after.startswith((" of", " as"))
+        may_compare = not is_share or figure.after.startswith((" of", " as", ")"))
         if may_compare and any(states_change(figure, a, b, column) for a, b in view.pairs()):
             return True
     aligned = [view for view in views if len(view.values) == len(views[-1].values)]

@@ -33,7 +33,7 @@ def _occurs(forms: list[str], text: str) -> bool:
         at = text.find(form)
         while at >= 0:
             opens = at == 0 or not (text[at - 1].isalnum() or text[at - 1] in ".,_")
-            if opens and not re.match(r"[^\Ws]|s\w|[.,]\d|%", text[at + len(form) :][:2]):
+            if opens and not re.match(r"[^\Ws]|s\w|[.,]\d|[%×]", text[at + len(form) :][:2]):
                 return True
             at = text.find(form, at + 1)
     return False

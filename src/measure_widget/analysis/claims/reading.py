@@ -64,6 +64,8 @@ class Reading:
         is_count = column.kind in ("unknown", "count")
         opens_sentence = not figure.sentence.partition(figure.text.lower())[0].strip()
         is_linked = opens_sentence or last in LINKING or figure.before.endswith((": ", "= "))
+        if last == "of":  # "A perplexity of 24.9", but not "12 of 40".
+            is_linked = bool(self.topic.intersection(map(singular, words(figure.before)[-2:])))
         if not nouns:  # After any other word, it is a version or a code: "pandas 2.1".
             return is_linked and (loosely or is_count)
         if not is_count or (last and last not in FILLER and self._follows_name(figure)):

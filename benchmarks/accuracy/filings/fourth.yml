@@ -1,0 +1,99 @@
+# Model-labelled filings of invented data, written after the faults that third.yml showed were
+# fixed. Format: ../checks.py
+
+# Sound
+- {title: Cold start of the CLI, claim: "`tool --help` returns in 182 ms ± 6 ms (mean of 50 runs), versus 675 ms for the old entry point.", value: 0.182, unit: s, sample: {n: 50}}
+- {title: Median PR size, claim: "The median PR touches 84 lines; the mean (212) is dragged up by a few lockfile bumps.", value: 84, unit: lines}
+- {title: Paying customers, claim: "Of 12,400 accounts, 1,310 pay.", value: 1310}
+- {title: Share of paying accounts, claim: "Of 12,400 accounts, 1,310 pay.", value: 10.6, unit: "%"}
+- {title: Failed jobs, claim: "Failures are down by a third, to 28.", value: 28, previous: {value: 42}}
+- {title: Failed jobs, claim: "Failed jobs halved.", value: 21, previous: {value: 42}}
+- {title: Query time, claim: "The dashboard query now completes in just over 2 seconds.", value: 2140, unit: ms}
+- {title: Query time, claim: "Well under the 5 second timeout even with 10M rows.", value: 2140, unit: ms}
+- {title: Replica lag, claim: "Lag never exceeded 800 ms during the 2-hour load test.", value: 760, unit: ms}
+- {title: Error budget, claim: "We have used 62% of the monthly error budget with 13 days to go.", value: 0.62}
+- {title: Open rate, claim: "The June 3 newsletter was opened by 41.2% of 18,000 recipients, 3.1 points above May's.", value: 41.2, unit: "%", previous: {value: 40}}
+- {title: Vulnerabilities, claim: "npm audit lists 2 critical, 5 high and 11 moderate advisories.", value: 18}
+- {title: Critical vulnerabilities, claim: "CVE-2026-1234 affects 3 of our services.", value: 3}
+- {title: Binary size, claim: "Stripping symbols takes the binary from 48 MB down to 11.2 MB (-77%).", value: 11.2, unit: MB}
+- {title: Requests per day, claim: "We serve ~4.3M requests a day, or 50 per second.", value: 4310000, unit: requests}
+- {title: "Cost per 1,000 requests", claim: "Serving costs $0.042 per 1,000 requests.", value: 0.0418, unit: USD}
+- {title: Test count, claim: "The suite has grown past 2,000 tests.", value: 2041, unit: tests}
+- {title: Time to first byte, claim: "TTFB is sub-100ms from Frankfurt.", value: 87, unit: ms}
+- {title: Perplexity, claim: "GPT-2 124M reaches perplexity 29.4 on WikiText-103 at context 1024.", value: 29.41}
+- {title: Temperature, claim: "The GPU idles at 41°C and draws 60 W.", value: 41, unit: °C}
+- {title: Rows deleted, claim: "Cleanup removed 1.1 million rows and freed 2.3 GB.", value: 1104332}
+- {title: Dedup ratio, claim: "Deduplication shrinks the data to 31% of its size.", value: 3.2, unit: x}
+- {title: Lead time, claim: "Lead time improved by 2 days.", value: 72, unit: h, previous: {value: 120}}
+- {title: Net new customers, claim: "We won 140 customers and lost 95.", value: 45, unit: customers}
+- {title: Imports by module, claim: "pandas alone costs 410 ms of the 620 ms start-up; the other 3 are under 100 ms each.", unit: ms, bar: {pandas: 410, requests: 95, click: 70, yaml: 45}}
+- {title: Tickets by priority, claim: "P1 and P2 make up a quarter of tickets (50 of 200).", bar: {P1: 12, P2: 38, P3: 90, P4: 60}}
+- {title: Weekly revenue, claim: "Revenue has been flat at around $52k a week, within ±4%.", unit: USD, line: {"2026-05-18": 51200, "2026-05-25": 53900, "2026-06-01": 50400, "2026-06-08": 52600}}
+- {title: Weekly revenue, claim: "The latest week is 4.4% up on the week before.", unit: USD, line: {"2026-05-18": 51200, "2026-05-25": 53900, "2026-06-01": 50400, "2026-06-08": 52600}}
+- {title: Parse time by input size, claim: "Time grows linearly: 10× the input takes 10.4× as long, or about 52 µs per KB.", unit: ms, line: {10: 0.5, 100: 5.0, 1000: 52}}
+- {title: Memory over the soak test, claim: "Memory climbs 12 MB per hour and would hit the 2 GB limit in 6 days.", unit: MB, line: {0: 210, 1: 222, 2: 235, 3: 246}}
+- {title: Browser share, claim: "Chrome has 64% and Safari 21%, leaving 15% for everything else.", bar: {Chrome: 0.64, Safari: 0.21, Firefox: 0.08, Edge: 0.07}}
+- {title: Allocator comparison, claim: "jemalloc cuts RSS by 180 MB (22%) for 2% less throughput.", rows: [[allocator, rss_mb, rps], [glibc, 820, 10200], [jemalloc, 640, 10000]]}
+- {title: Deliveries, claim: "North is late on 1 in 5 deliveries, South on 8%.", rows: [[depot, deliveries, late], [North, 500, 101], [South, 750, 60]]}
+- {title: Campaign results, claim: "Search returns $4.10 per dollar; Social only $1.20, at a CPA of $50.", rows: [[channel, spend, revenue, conversions], [Search, 10000, 41000, 400], [Social, 5000, 6000, 100]]}
+- {title: Review wait by team, claim: "Platform waits 19 hours for a first review, more than a working day longer than Web.", rows: [[team, median_hours, prs], [Platform, 19.2, 88], [Web, 4.1, 140]]}
+- {title: Flaky tests, claim: "Two tests cause 70% of the 140 retries.", rows: [[test, retries], [test_upload, 61], [test_ws, 37], [test_login, 22], [test_mail, 20]]}
+- {title: Churn by tenure, claim: "Customers in their first 3 months churn at 9%, against 2–3% afterwards.", unit: "%", bar: {0-3 months: 9.1, 4-12 months: 3.0, 1 year+: 2.1}}
+- {title: Signups, claim: "May's 1,610 signups are 35% above May last year.", bar: {Mar: 1200, Apr: 1350, May: 1610}}
+- {title: Queue wait, claim: "Waits spike to 14 min at 09:00 UTC, when 300 jobs start at once.", unit: s, bar: {"08:00": 60, "09:00": 840, "10:00": 200}}
+- {title: Tokens by agent, claim: "The orchestrator used 1.9M tokens, 58% of the session, over 41 turns.", unit: tokens, bar: {main: 1900000, reviewer: 800000, tester: 580000}}
+- {title: Items per order, value: 2.4, query: "SELECT AVG(n) FROM (SELECT o.id, COUNT(*) n FROM orders o JOIN order_items i ON i.order_id = o.id GROUP BY o.id) t"}
+- {title: Stock value, value: 5, query: "SELECT SUM(s.quantity * p.cost) FROM products p JOIN stock s ON s.product_id = p.id"}
+- {title: Commits by team, bar: {a: 1, b: 2}, query: "SELECT t.name, COUNT(*) FROM teams t JOIN members m ON m.team_id = t.id JOIN commits c ON c.author_id = m.id GROUP BY t.name"}
+- {title: Last login age, value: 5, query: "SELECT AVG(u.age) FROM users u JOIN LATERAL (SELECT * FROM logins l WHERE l.user_id = u.id ORDER BY at DESC LIMIT 1) l ON true"}
+- {title: Plans, query: "psql -c 'select plan, count(*) from accounts group by 1 limit 100' | head -50", bar: {free: 900, pro: 210}}
+- {title: Head count, query: "curl -s --head https://example.org | grep -c :", value: 10}
+- {title: Daily builds, line: {"2026-06-12": 40, "2026-06-15": 44, "2026-06-16": 41, "2026-06-17": null}}
+- {title: Survey score, value: 4.2, sample: {n: 64, missing: 2}}
+- {title: Order value, segments: [[new, 41.3, 210], [returning, 58.9, 470]], of: {value: 53.5}}
+- {title: Latency, unit: ms, segments: [[eu, 95, 500], [us, 140, 500]], previous: {segments: [[eu, 100, 700], [us, 130, 300]]}}
+
+# Planted faults
+- {fault: claim_mismatch, title: Cold start of the CLI, claim: "`tool --help` returns in 128 ms.", value: 0.182, unit: s}
+- {fault: claim_mismatch, title: Median PR size, claim: "The median PR touches 48 lines.", value: 84, unit: lines}
+- {fault: claim_mismatch, title: Paying customers, claim: "Of 12,400 accounts, 2,310 pay.", value: 1310, sample: {n: 12400}}
+- {fault: claim_mismatch, title: Failed jobs, claim: "Failed jobs halved.", value: 38, previous: {value: 42}}
+- {fault: claim_mismatch, title: Query time, claim: "The dashboard query now completes in under 2 seconds.", value: 3140, unit: ms}
+- {fault: claim_mismatch, title: Error budget, claim: "We have used 26% of the monthly error budget.", value: 0.62}
+- {fault: claim_mismatch, title: Binary size, claim: "Stripping takes the binary from 48 MB down to 8 MB.", value: 11.2, unit: MB}
+- {fault: claim_mismatch, title: Daily requests, claim: "We serve 43M requests a day.", value: 4310000, unit: requests}
+- {fault: claim_mismatch, title: Perplexity, claim: "The model reaches a perplexity of 24.9.", value: 29.41}
+- {fault: claim_mismatch, title: Rows deleted, claim: "Cleanup removed 11 million rows.", value: 1104332}
+- {fault: claim_mismatch, title: Test coverage, claim: "Coverage rose to 91% after the new tests.", value: 0.81, previous: {value: 0.78}}
+- {fault: claim_mismatch, title: p50 latency, claim: "Latency improved by 35% compared with the previous run.", value: 90, unit: ms, previous: {value: 100}}
+- {fault: claim_mismatch, title: Imports by module, claim: "pandas alone costs 140 ms.", unit: ms, bar: {pandas: 410, requests: 95, click: 70, yaml: 45}}
+- {fault: claim_mismatch, title: Tickets by priority, claim: "P1 makes up 20% of tickets.", bar: {P1: 12, P2: 38, P3: 90, P4: 60}}
+- {fault: claim_mismatch, title: Weekly revenue, claim: "Revenue hit a high of $59k.", unit: USD, line: {"2026-05-18": 51200, "2026-05-25": 53900, "2026-06-01": 50400}}
+- {fault: claim_mismatch, title: Browser share, claim: "Chrome has 74% of sessions.", bar: {Chrome: 0.64, Safari: 0.21, Firefox: 0.08, Edge: 0.07}}
+- {fault: claim_mismatch, title: Allocator comparison, claim: "jemalloc cuts RSS by 45%.", rows: [[allocator, rss_mb, rps], [glibc, 820, 10200], [jemalloc, 640, 10000]]}
+- {fault: claim_mismatch, title: Review wait by team, claim: "Platform waits 29 hours for a first review.", rows: [[team, median_hours, prs], [Platform, 19.2, 88], [Web, 4.1, 140]]}
+- {fault: claim_mismatch, title: Flaky tests, claim: "test_upload needed 91 retries.", rows: [[test, retries], [test_upload, 61], [test_ws, 37], [test_login, 22]]}
+- {fault: claim_mismatch, title: Signups, claim: "Signups tripled between March and May.", bar: {Mar: 1200, Apr: 1350, May: 1610}}
+- {fault: small_sample, title: Crash-free sessions, value: 100, unit: "%", sample: {n: 12}}
+- {fault: small_sample, title: Deal size, value: 41000, unit: USD, sample: {n: 6}}
+- {fault: small_sample, title: Answer quality, scorecard: {scores: {accuracy: B}}, sample: {n: 3}}
+- {fault: missing_values, title: Salary, value: 71000, sample: {n: 340, missing: 120}}
+- {fault: missing_values, title: Referrer, bar: {search: 9, direct: 4}, sample: {n: 9000, missing: 1700}}
+- {fault: join_fanout, title: Rent roll, value: 5, query: "SELECT b.city, SUM(b.rent) FROM buildings b LEFT OUTER JOIN inspections x ON b.id = x.building_id GROUP BY b.city"}
+- {fault: join_fanout, title: Deal value, value: 5, query: "snowsql -q \"select sum(d.amount) from crm.deals d join crm.contacts c on c.deal_id = d.deal_id where d.stage ilike 'won%'\""}
+- {fault: join_fanout, title: Revenue, value: 5, query: "SELECT SUM(o.amount) FROM orders o JOIN customer_tags t ON t.customer_id = o.customer_id"}
+- {fault: join_fanout, title: Revenue, value: 5, query: "SELECT SUM(Invoice.Total) FROM Invoice JOIN InvoiceLine ON InvoiceLine.InvoiceId = Invoice.InvoiceId"}
+- {fault: join_fanout, title: Users, value: 5, sample: {rows_before_join: 800, rows_after_join: 2900}}
+- {fault: partial_window, title: This week, value: 5, sample: {window_start: "2026-06-15", window_end: "2026-06-21"}}
+- {fault: partial_window, title: Year to date, bar: {"2024": 9, "2025": 11, "2026": 5}}
+- {fault: partial_window, title: Weekdays, line: {"2026-06-11": 40, "2026-06-12": 40, "2026-06-15": 44, "2026-06-16": 41, "2026-06-17": 19}}
+- {fault: partial_window, title: Weekly, line: {"2026-06-01 00:00:00+00:00": 40, "2026-06-08 00:00:00+00:00": 44, "2026-06-15 00:00:00+00:00": 19}}
+- {fault: top_n, title: Errors, query: "journalctl -p err -o cat | sort | uniq -c | sort -nr | head -n3", bar: {a: 9, b: 7, c: 2}}
+- {fault: top_n, title: Errors, query: "psql $DATABASE_URL --csv --command=\"SELECT code, count(*) FILTER (WHERE fatal) FROM errors WHERE at > '$SINCE' GROUP BY 1 ORDER BY 2 DESC LIMIT 3\"", bar: {a: 9, b: 7, c: 2}}
+- {fault: top_n, title: Errors, query: "ssh db1 \"psql -c 'SELECT code, count(*) FROM errors GROUP BY 1 LIMIT 3'\"", bar: {a: 9, b: 7, c: 2}}
+- {fault: top_n, title: Errors, query: "df = con.sql('SELECT code, count(*) FROM errors GROUP BY 1 LIMIT 3').df()", bar: {a: 9, b: 7, c: 2}}
+- {fault: query_changed, title: Rows, value: 40, query: "wc -l new.csv", previous: {query: "wc -l old.csv"}}
+- {fault: unit_changed, title: Rate, value: 4, unit: "%", previous: {unit: ppm}}
+- {fault: metric_mismatch, title: Build, value: 12, query: "make -j16", defined: {query: "make clean && make"}}
+- {fault: segments_mismatch, title: Order value, segments: [[new, 41.3, 210], [returning, 58.9, 470]], of: {value: 49}}
+- {fault: simpson, title: Delay, segments: [[hub, 0.17, 1800, Blue], [other, 0.05, 900, Blue], [hub, 0.25, 400, Red], [other, 0.08, 5200, Red]]}
