@@ -48,7 +48,7 @@ def test_under_a_megabyte_is_sent_and_little_is_saved(project):
     assert len(json.dumps([panel.get_state(), saved])) + len(panel._plotly.gzipped) < 1_000_000
     assert len(json.dumps(saved)) < 70_000
     assert "<script" not in saved["text/html"]
-    assert all(words in saved["text/html"] for words in ("Claim 19", "Careful.", "0.142857"))
+    assert all(words in saved["text/html"] for words in ("Claim 19", "Careful.", "0.1429"))
     assert all(words in saved["text/plain"] for words in ("Claim 19", "Careful.", "of 20"))
 
 

@@ -131,8 +131,9 @@ REQUESTS = st.fixed_dictionaries(
 @settings(max_examples=150)
 @given(REQUESTS | st.recursive(st.none() | st.integers() | TEXT, st.lists, max_leaves=3))
 def test_any_message_gets_a_result_or_a_clear_error(project, record, backend, message):
-    if not project.count():
+    if not project.measurements():
         record(value=1, query="q")
+    project.restore("m")
     reply = backend.handle(message)
     assert "unexpectedly" not in reply.get("error", "")
     assert json.dumps(reply)

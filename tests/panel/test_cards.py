@@ -81,7 +81,7 @@ def test_checks_are_marked_as_ours_with_the_query_difference(record, ask, shown)
     assert [item["check"] for item in shown("caveats")[0]["items"]] == [False, True]
     query, difference = ask("page")["cards"][0]["latest"]["sections"][0]["blocks"]
     assert query["text"] == "select 2"
-    assert "-select 1" in difference["text"]
+    assert "- select 1" in difference["text"]
 
 
 def test_a_breakdown_splits_the_change_and_shows_on_its_parent(record, ask, shown):

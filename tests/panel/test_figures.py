@@ -115,3 +115,9 @@ def test_table_numbers_line_up_and_keep_their_meaning():
         ["2025", "12,000.0", "2.6e-7", "", "false"],
     ]
     assert [column.numeric for column in table.columns] == [True, True, True, True, False]
+
+
+def test_shortened_labels_still_differ():
+    names = [f"src/a/long/shared/path/module_{n}/implementation.py" for n in range(3)]
+    aliases = chart_figure(chart(names), "T", None).layout["yaxis"]["labelalias"]
+    assert html.unescape(aliases[literal(names[1])]) == "…/module_1/imple…"

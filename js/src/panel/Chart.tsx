@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf, useServices } from "./context";
-import { inTurn, loadPlotly, type Plotly, themed } from "./plot";
+import { inTurn, layoutAt, loadPlotly, type Plotly, themed } from "./plot";
 import type { Figure } from "./protocol";
 import { useNear, useWidth } from "./visibility";
 
@@ -43,7 +43,7 @@ export function Chart({ figure }: { figure: Figure }) {
     <>
       {error && <p class="mw-error">This chart could not be drawn: {error}</p>}
       <div class="mw-chart" role="img" aria-label={figure.label}>
-        <div ref={ref} style={{ height: `${error ? 0 : figure.height}px` }} />
+        <div ref={ref} style={{ height: `${error ? 0 : layoutAt(figure, width).height}px` }} />
       </div>
     </>
   );

@@ -81,10 +81,13 @@ export class Feed {
 
   /** Takes the changes that a host pushed if they fit, and asks for them otherwise. */
   notify(changes?: Changes): void {
-    if (changes && this.apply(changes)) this.onChange();
-    else if (this.error !== null && !(this.page && same(this.page.query, this.query)))
-      this.load(this.query);
-    else this.refresh();
+    const current = this.page && same(this.page.query, this.query);
+    if (this.error !== null && !current) this.load(this.query);
+    else if (!changes || !this.apply(changes)) this.refresh();
+    else {
+      this.error = null;
+      this.onChange();
+    }
   }
 
   private async refresh(): Promise<void> {

@@ -40,6 +40,12 @@ const COLOURS = {
   dark: { text: "#a9b1bc", grid: "#3a4049", surface: "#21252b", strong: "#e8eaed" },
 };
 
+const WIDE = 540;
+
+export function layoutAt(figure: Figure, width: number): { height: number } {
+  return { ...figure.layout, height: figure.height, ...(width >= WIDE && figure.wide) };
+}
+
 /** A figure in the theme's colours. It is a copy, because Plotly changes what it is given. */
 export function themed(figure: Figure, width: number, dark: boolean, family: string): Plot {
   const { text, grid, surface, strong } = COLOURS[dark ? "dark" : "light"];
@@ -54,7 +60,7 @@ export function themed(figure: Figure, width: number, dark: boolean, family: str
   };
   return structuredClone({
     data: figure.data,
-    layout: { ...figure.layout, width, height: figure.height, template: { layout } },
+    layout: { ...layoutAt(figure, width), width, template: { layout } },
     config: {
       displayModeBar: false,
       displaylogo: false,

@@ -226,6 +226,12 @@ export interface Figure {
     [k: string]: unknown;
   };
   height: number;
+  /**
+   * @default {}
+   */
+  wide: {
+    [k: string]: unknown;
+  };
 }
 export interface Table {
   /**

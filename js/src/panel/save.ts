@@ -1,5 +1,5 @@
 import type { Host } from "./host";
-import { loadPlotly, themed } from "./plot";
+import { layoutAt, loadPlotly, themed } from "./plot";
 import type { CardView, Figure } from "./protocol";
 
 export function save(name: string, content: Blob): void {
@@ -53,7 +53,7 @@ async function picture(host: Host, card: CardView, figure: Figure) {
   const chart = svg("g", { transform: `translate(${PAD} ${y + 8})` });
   chart.append(new DOMParser().parseFromString(source, "image/svg+xml").documentElement);
   root.append(chart);
-  y += figure.height + PAD;
+  y += layoutAt(figure, WIDTH).height + PAD;
 
   const caveats = card.latest?.blocks.find((block) => block.kind === "caveats")?.items ?? [];
   if (caveats.length) {

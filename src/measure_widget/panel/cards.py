@@ -76,7 +76,7 @@ class Presenter:
             blocks=[*self._data(run, card), *note, details.caveats(run)],
             sections=sections,
             footer=list(details.footer(run)),
-            actions=[] if self.read_only else list(manage.run_actions(run)),
+            actions=[] if self.read_only or card else list(manage.run_actions(run)),
         )
 
     def section(self, run: Run, key: str) -> list[Block]:

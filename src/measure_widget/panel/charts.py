@@ -16,7 +16,7 @@ from measure_widget.panel.plotting import (
     literal,
     number_axis,
     room_for_labels,
-    shortened,
+    short_labels,
     text_width,
 )
 from measure_widget.panel.views import Figure
@@ -55,6 +55,9 @@ def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
     data = [
         _trace(chart, index, order, unit, sideways, labelled) for index in range(len(chart.series))
     ]
+    legend = short_labels([series_name(chart, index) for index in range(len(data))])
+    for trace, name in zip(data, legend, strict=True):
+        trace["name"] = literal(name)
     if chart.kind == "area":
         data += [_shading(trace) for trace in data]
     ys = [point.y for series in chart.series for point in series.points if point.y is not None]
@@ -69,7 +72,15 @@ def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
     values |= {"showgrid": not labelled, "showticklabels": not labelled}
     places |= {"autorange": "reversed", "showgrid": False}
     row = max(24 if len(names) <= 20 else 17, 8 * len(data) + 8)
-    return figure(label, data, values, places, min(MAX_HEIGHT, 45 + row * len(names)))
+    made = figure(label, data, values, places, min(MAX_HEIGHT, 45 + row * len(names)))
+    if places["labelalias"]:
+        made.wide["yaxis"] = made.layout["yaxis"] | {"labelalias": _aliases(names, 48)}
+    return made
+
+
+def _aliases(names: list[str], width: int) -> dict[str, str]:
+    pairs = zip(names, short_labels(names, width), strict=True)
+    return {literal(name): literal(short) for name, short in pairs if short != name}
 
 
 def _too_long_for_columns(names: list[str]) -> bool:
@@ -89,12 +100,11 @@ def _place_axis(chart: Chart, names: list[str], sideways: bool) -> Props:
         return (
             axis | ({"exponentformat": "none"} if years else {}) | ({"dtick": 1} if whole else {})
         )
-    short = {name: shortened(name) if sideways else shortened(name, 14) for name in names}
     return {
         "type": "category",
         "categoryorder": "array",
         "categoryarray": [literal(name) for name in names],
-        "labelalias": {literal(name): literal(it) for name, it in short.items() if it != name},
+        "labelalias": _aliases(names, 24 if sideways else 16),
     }
 
 
@@ -119,7 +129,7 @@ def _trace(
     xs, ys = map(list, zip(*_placed(chart, chart.series[index], order), strict=True))
     place, value = "yx" if sideways else "xy"
     name, colour = series_name(chart, index), COLOURS[index]
-    trace: Props = {"name": literal(shortened(name)), place: xs, value: ys}
+    trace: Props = {place: xs, value: ys}
     where = f"%{{{place}}}"
     if order:
         trace[place] = [literal(x) for x in xs]

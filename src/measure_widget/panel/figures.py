@@ -16,7 +16,12 @@ def card_figure(card: Card) -> Any:
     for block in run.blocks if run else ():
         if isinstance(block, Figure):
             roomy = {"title": {"text": literal(card.title)}, "height": block.height + 220}
-            layout = block.layout | roomy | {"margin": {"t": 100}, "template": "plotly_white"}
+            layout = (
+                block.layout
+                | block.wide
+                | roomy
+                | {"margin": {"t": 100}, "template": "plotly_white"}
+            )
             return (
                 graph_objects.Figure(block.data, layout)
                 .update_xaxes(fixedrange=False)

@@ -23,6 +23,7 @@ from measure_widget.panel.views import (
 
 _CARD = "border:1px solid #8886;border-radius:8px;padding:4px 14px;margin:10px 0"
 _CAVEATS = "border-left:3px solid #dc9a10;background-color:#dc9a1022;padding:6px 10px;margin:8px 0"
+_LEFT = ' style="text-align:left"'
 
 
 def card_html(card: CardView, rows: int | None = None) -> str:
@@ -97,7 +98,7 @@ def _table(table: Table, rows: int | None) -> str:
     def line(tag: str, cells: Iterable[str | Cell]) -> str:
         return "<tr>{}</tr>".format(
             "".join(
-                f'<{tag} style="text-align:{"right" if column.numeric else "left"}">'
+                f"<{tag}{'' if column.numeric else _LEFT}>"
                 f"{_text(cell if isinstance(cell, str) else cell.text)}</{tag}>"
                 for column, cell in zip(table.columns, cells, strict=True)
             )
@@ -108,4 +109,5 @@ def _table(table: Table, rows: int | None) -> str:
     body = "".join(line("td", row) for row in shown)
     left = len(table.rows) - len(shown)
     rest = f"<p><small>and {left:,} more rows</small></p>" if left else ""
-    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>{rest}"
+    right = 'style="text-align:right"'
+    return f"<table {right}><thead>{head}</thead><tbody>{body}</tbody></table>{rest}"

@@ -1,9 +1,11 @@
 """What all figures share: colours, axes, and text that Plotly must not interpret."""
 
 import html
+import math
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -39,6 +41,22 @@ def shortened(text: str, width: int = LABEL_WIDTH) -> str:
     return f"{text[: keep // 2]}…{text[keep // 2 - keep :]}"
 
 
+def short_labels(names: Sequence[str], width: int = LABEL_WIDTH) -> list[str]:
+    """If shortening would make two alike, what they all begin and end with goes instead."""
+    short = [shortened(name, width) for name in names]
+    if len(set(short)) == len(set(names)):
+        return short
+    # A few shared characters stay, to show where the differing part belongs.
+    start = max(0, _shared_start(names) - width // 3)
+    end = max(0, _shared_start([name[start:][::-1] for name in names]) - width // 4)
+    middles = (name[start : len(name) - end] for name in names)
+    return [shortened("…" * bool(start) + it + "…" * bool(end), width) for it in middles]
+
+
+def _shared_start(names: Sequence[str]) -> int:
+    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*names, strict=False))))
+
+
 def hover_text(text: str) -> str:
     return "<br>".join(map(literal, textwrap.wrap(text, 40, max_lines=6, placeholder="…")))
 
@@ -65,20 +83,29 @@ def room_for_labels(values: Sequence[float], share: float) -> Props:
 
 def figure(label: str, data: list[Props], x: Props, y: Props, height: int, **more: Any) -> Figure:
     """`height` is that of the plot: a legend for several traces gets room above it."""
-    gap = {"ticklabelstandoff": 4}
-    layout = {
-        "xaxis": {"automargin": True, "fixedrange": True, "showgrid": False, **gap, **x},
-        "yaxis": {"automargin": True, "fixedrange": True, **gap, **y},
+    axis = {"automargin": True, "fixedrange": True, "ticklabelstandoff": 4}
+    layout: Props = {
+        "xaxis": axis | {"showgrid": False} | x,
+        "yaxis": axis | y,
         "margin": {"l": 4, "r": 10, "t": 8, "b": 4},
         "hovermode": "closest",
         "hoverlabel": {"namelength": -1, "align": "left"},
         "showlegend": False,
     }
+    made = Figure(label=label, data=data, layout=layout | more, height=height)
+    if x["type"] == "date":
+        seconds = {"dtickrange": [None, 999], "value": "%S.%L s"}
+        made.layout["xaxis"] |= {"tickangle": 0, "nticks": 4, "tickformatstops": [seconds]}
+        made.wide["xaxis"] = made.layout["xaxis"] | {"nticks": 7}
     names = [html.unescape(trace["name"]) for trace in data if "name" in trace]
     if len(names) > 1:
-        widest = max(map(text_width, names))
-        per_row = max(1, 280 // (45 + 6 * widest))
-        height += 19 * min(6, -(-len(names) // per_row))
-        legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
-        layout |= {"showlegend": True, "legend": legend | {"traceorder": "normal"}}
-    return Figure(label=label, data=data, layout=layout | more, height=height)
+        place = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "maxheight": 1}
+        made.layout |= {"showlegend": True, "legend": place | {"traceorder": "normal"}}
+        made.height = height + _legend_height(names, 270)
+        made.wide["height"] = height + _legend_height(names, 480)
+    return made
+
+
+def _legend_height(names: list[str], pixels: int) -> int:
+    per_row = max(1, pixels // (45 + 6 * max(map(text_width, names))))
+    return 19 * math.ceil(len(names) / per_row)

@@ -1,5 +1,6 @@
 """Filed data as tables whose numbers line up and sort as numbers."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -46,10 +47,20 @@ def _mostly_numbers(cells: list[str | Cell]) -> bool:
     return numbers * 2 > sum(cell != "" for cell in cells)
 
 
+def _decimals(numbers: list[float]) -> int:
+    """For six digits of the largest number and three of the smallest, if they have that many."""
+    texts = {abs(number): format_number(number, DIGITS) for number in numbers if number}
+    plain = {size: text for size, text in texts.items() if "e" not in text}
+    if not plain:
+        return 0
+    written = max(len(text.partition(".")[2]) for text in plain.values())
+    largest, smallest = (math.floor(math.log10(pick(plain))) for pick in (max, min))
+    return min(written, max(DIGITS - 1 - largest, 2 - smallest, 2))
+
+
 def _column(cells: list[Any]) -> list[str | Cell]:
     numbers = [cell for cell in cells if type(cell) in (int, float)]
-    texts = [format_number(number, DIGITS) for number in numbers]
-    decimals = max((len(text.partition(".")[2]) for text in texts if "e" not in text), default=0)
+    decimals = _decimals(numbers)
     # Years, ports and the like read wrongly with a separator.
     separator = "," if any(abs(number) >= 10_000 for number in numbers) else ""
 

@@ -21,7 +21,7 @@ from measure_widget.panel.plotting import (
     figure,
     literal,
     number_axis,
-    shortened,
+    short_labels,
 )
 from measure_widget.panel.views import Figure, Headline, Text, Tone
 
@@ -97,7 +97,8 @@ def trend_figure(card: Card, lines: list[Line], default_branch: str | None) -> F
     shown = sorted(
         recent[: len(COLOURS)], key=lambda line: (line.branch != default_branch, line.branch or "")
     )
-    traces = [_trace(line, run.unit, colour) for line, colour in zip(shown, COLOURS, strict=False)]
+    names = short_labels([line.branch or NO_BRANCH for line in shown])
+    traces = [_trace(*it, run.unit) for it in zip(shown, names, COLOURS, strict=False)]
     traces = [trace for trace in traces if trace["x"]]
     values = [y for trace in traces for y in trace["y"] if y is not None]
     if len(values) < 2:
@@ -112,7 +113,7 @@ def trend_figure(card: Card, lines: list[Line], default_branch: str | None) -> F
     return figure(
         label,
         traces,
-        {"type": "date", "hoverformat": "%-d %b %Y, %H:%M:%S UTC", "tickangle": 0, "nticks": 5},
+        {"type": "date", "hoverformat": "%-d %b %Y, %H:%M:%S UTC"},
         number_axis(values, run.unit) | {"zeroline": False, "nticks": 5},
         130,
         shapes=[mark for mark in marks if mark["x0"] >= first],
@@ -125,7 +126,7 @@ def _mark(moment: datetime, tone: Tone) -> Props:
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
 
 
-def _trace(line: Line, unit: str | None, colour: str) -> Props:
+def _trace(line: Line, branch: str, colour: str, unit: str | None) -> Props:
     rows: list[tuple[str | None, float | None, str, str]] = []
     for point in line.points:
         # A unit that cannot be converted has no place on this axis.
@@ -138,7 +139,7 @@ def _trace(line: Line, unit: str | None, colour: str) -> Props:
             rows.append((x, y, f"{hover}<br>The query or unit changed here", "diamond-open"))
         else:
             rows.append((x, y, hover, "circle"))
-    name = literal(shortened(line.branch or NO_BRANCH))
+    name = literal(branch)
     marker: Props = {"color": colour, "size": 5 if len(rows) < 60 else 3}
     if any(row[1] is None for row in rows):
         marker["symbol"] = [row[3] for row in rows]

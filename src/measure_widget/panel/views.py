@@ -40,6 +40,8 @@ class Figure(View):
     data: list[dict[str, Any]]
     layout: dict[str, Any]
     height: int
+    wide: dict[str, Any] = {}
+    """Parts of the layout, `height` among them, that differ where there is room."""
 
 
 class Cell(View):
