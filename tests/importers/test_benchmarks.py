@@ -52,6 +52,11 @@ def test_a_command_that_failed_has_a_caveat(project):
     assert "failed in 2 of 3" in only_run(project).caveats[1]
 
 
+def test_one_command_twice_in_a_run_is_not_compared_with_itself(project):
+    load({"results": hyperfine()["results"] + hyperfine(mean=0.5)["results"]})
+    assert {card.title: card.delta for card in project.cards()} == {"make": None, "make #2": None}
+
+
 def test_a_later_hyperfine_is_refused(project):
     assert "schema_version 3" in reasons(load(hyperfine_2() | {"schema_version": 3}).failed)
 
@@ -82,6 +87,11 @@ def test_pytest_benchmark_keeps_its_commit_and_not_its_host(project):
     assert (run.branch, run.provenance.commit, run.provenance.dirty) == ("speed", "abc123", True)
     assert run.measured_at.isoformat() == "2026-03-01T10:00:00.250000+00:00"
     assert "private-host" not in run.model_dump_json()
+
+
+def test_a_run_that_was_saved_and_exported_counts_once(project):
+    load(pytest_benchmark())
+    assert load(pytest_benchmark() | {"datetime": "2026-03-01T10:00:01.5"}).added == 0
 
 
 def test_pytest_benchmark_outside_git_has_no_git_state(project):

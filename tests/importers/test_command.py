@@ -54,7 +54,7 @@ def test_derived_run_ids_never_change(project, folder):
     import_paths(project, [folder])
     ids = sorted(run.run_id[-8:] for *_, runs in everything(project) for run in runs)
     assert " ".join(ids) == (
-        "154d0919 404b8fc6 42fa7741 4d03a4fe 4d03a4fe 4d03a4fe 77fb1a70 a026c83f abcab14e e7d469a1 "
+        "404b8fc6 42fa7741 4d03a4fe 4d03a4fe 4d03a4fe 77fb1a70 a026c83f abcab14e e4129bf4 e7d469a1 "
         "one run-1 run-2 traj_one"
     )
 

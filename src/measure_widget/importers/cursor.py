@@ -11,7 +11,9 @@ from measure_widget.model.errors import MeasureError
 # Indentation and escapes make a record's text larger than its filing.
 MAX_RECORD = 4 * limits.FILING_BYTES
 TOO_LARGE = f"one record is over the limit of {MAX_RECORD // 2**20} MB"
+NOT_TEXT = "is not UTF-8 text. Save it as UTF-8"
 
+_CUT = "it is cut short"
 _CHUNK = 2**16
 _TOKEN = 16  # A number or an escape that ends this near the buffer's end may be cut short.
 _SPACE = re.compile(r"\s*")
@@ -56,11 +58,9 @@ class Cursor:
                 if cut and self._fill():
                     continue
                 self._at += position
-                raise self._invalid(error.msg.removesuffix(" at").lower(), cut) from None
-            except RecursionError:
-                raise self._invalid("it is nested too deeply") from None
-            except ValueError:
-                raise self._invalid("a number has too many digits") from None
+                raise self._invalid(cause_of(error)) from None
+            except (ValueError, RecursionError) as error:
+                raise self._invalid(cause_of(error)) from None
             length = end - self._at
             if end <= len(self._text) - _TOKEN or not self._fill():
                 self._at += length
@@ -90,7 +90,7 @@ class Cursor:
         """Stops before the value of each key of an object. The caller must read the value."""
         for _ in self._steps("{", "}"):
             if self.peek() != '"':
-                raise self._invalid("expecting a key in double quotes", not self.peek())
+                raise self._expecting("a key in double quotes")
             key: str = self.value()
             self._take(":")
             yield key
@@ -133,7 +133,7 @@ class Cursor:
     def _take(self, marks: str) -> str:
         mark = self.peek()
         if not mark or mark not in marks:
-            raise self._invalid(f"expecting {' or '.join(map(repr, marks))}", not mark)
+            raise self._expecting(" or ".join(map(repr, marks)))
         self._at += 1
         return mark
 
@@ -145,13 +145,25 @@ class Cursor:
         try:
             more = self._stream.read(min(max(_CHUNK, len(rest)), MAX_RECORD - len(rest)))
         except UnicodeDecodeError:
-            raise SourceError("is not UTF-8 text. Save it as UTF-8") from None
+            raise SourceError(NOT_TEXT) from None
         self._text, self._at, self._counted = rest + more, 0, 0
         return bool(more)
 
-    def _invalid(self, cause: str, at_end: bool = False) -> SourceError:
-        if self._text[self._at : self._at + 1] == "\0":
-            cause = "it holds a NUL character"
-        elif at_end and (cause.startswith("unterminated") or not self._text[self._at :].strip()):
-            cause = "it is cut short"
+    def _expecting(self, what: str) -> SourceError:
+        return self._invalid(f"expecting {what}" if self.peek() else _CUT)
+
+    def _invalid(self, cause: str) -> SourceError:
         return SourceError(f"line {self.line} is not valid JSON: {cause}")
+
+
+def cause_of(error: ValueError | RecursionError) -> str:
+    """Why the standard decoder failed."""
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    if not isinstance(error, json.JSONDecodeError):
+        return "a number has too many digits"
+    if error.doc.startswith("\0", error.pos):
+        return "it holds a NUL character"
+    if error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip():
+        return _CUT
+    return error.msg.removesuffix(" at").lower()

@@ -1,5 +1,6 @@
 """What a format's reader yields, and how another tool's data is made to fit a filing."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
@@ -28,6 +29,10 @@ class Restored(NamedTuple):
     run: Run
     created_at: datetime | None
     deleted_at: datetime | None
+
+    @property
+    def run_id(self) -> str:
+        return self.run.run_id
 
 
 @dataclass
@@ -75,6 +80,12 @@ def clean(value: Any) -> Any:
         if fault := text_fault(list(texts_in(value))):
             raise SourceError(f"it {fault}")
     return value
+
+
+def numbered(name: str, seen: Counter[str]) -> str:
+    """Two benchmarks of one name in one run are not each other's history."""
+    seen[name] += 1
+    return name if seen[name] == 1 else f"{name} #{seen[name]}"
 
 
 def spoken(seconds: float) -> str:

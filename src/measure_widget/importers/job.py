@@ -13,7 +13,9 @@ from measure_widget.importers.report import Omissions, Report, Written
 from measure_widget.importers.source import SkipError, Source
 from measure_widget.importers.spool import Spool
 from measure_widget.model.errors import MeasureError
-from measure_widget.project import Filer, Project
+from measure_widget.model.run import Run
+from measure_widget.project import Draft, Filer, Project
+from measure_widget.project.batch import Batch
 
 Progress = Callable[[str, float], None]
 """Told often what is being done, and how much of it is done, from 0 to 1."""
@@ -129,35 +131,32 @@ class _Writer:
 
     def _home(self, folder: str) -> Project | None:
         try:
-            return home_of(folder, self._project, next(self._spool.runs([folder]))[0])
+            return home_of(folder, self._project, next(self._spool.runs([folder])).run_id or "")
         except MeasureError as error:
             listed = self._report.skipped if isinstance(error, SkipError) else self._report.failed
             Omissions(folder or UNSCOPED, listed).add(str(error))
             return None
 
     def _write(self, project: Project, folders: list[str | None]) -> None:
-        present, grown, doing = 0, set(), f"Writing {project.name}"
+        before, grown, doing = self._done, set(), f"Writing {project.name}"
         with project.writing(self._report.dry_run) as batch:
-            for run_id, offset in self._spool.runs(folders):
+            for content in self._spool.runs(folders):
                 if self._done % _TELL_EVERY == 0:
                     self._progress(doing, self._done / self._spool.size)
                 self._done += 1
-                if batch.has(run_id):
-                    present += 1
-                elif isinstance(content := self._spool.load(offset), Restored):
-                    batch.restore(*content)
-                    grown.add(content.run.id)
-                else:
-                    stamps = content.provenance
-                    stamps.origin, stamps.user = (
-                        stamps.origin or self._stamp.origin,
-                        self._stamp.user,
-                    )
-                    if run := batch.file(content):
-                        grown.add(run.id)
+                if run := self._add(batch, content):
+                    grown.add(run.id)
+        present = self._done - before - batch.added
         missing = project.checkout is None
         written = Written(project.key, project.name, batch.added, present, len(grown), missing)
         self._report.projects.append(written)
         self._report.added += batch.added
         self._report.present += present
         self._report.notes += batch.notes
+
+    def _add(self, batch: Batch, content: Draft | Restored) -> Run | None:
+        if isinstance(content, Restored):
+            return content.run if batch.restore(*content) else None
+        stamps = content.provenance
+        stamps.origin, stamps.user = stamps.origin or self._stamp.origin, self._stamp.user
+        return batch.file(content)

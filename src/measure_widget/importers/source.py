@@ -1,6 +1,7 @@
 """One file to import: its JSON however it was saved, and the records that it could not give."""
 
 import io
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -11,12 +12,20 @@ from typing import IO, Any, TypeVar
 
 import msgspec
 
-from measure_widget.importers.cursor import MAX_RECORD, TOO_LARGE, Cursor, SourceError
+from measure_widget.importers.cursor import (
+    MAX_RECORD,
+    NOT_TEXT,
+    TOO_LARGE,
+    Cursor,
+    SourceError,
+    cause_of,
+)
 from measure_widget.importers.entry import Entry
 from measure_widget.importers.report import Omissions, Report
 from measure_widget.model.errors import FilingError
 
 T = TypeVar("T")
+S = TypeVar("S", bound=msgspec.Struct)
 Records = Iterable[tuple[str, Any]]
 """Each record's place in its file, and its data."""
 
@@ -93,6 +102,12 @@ class Source:
             if not text.closed:
                 text.detach()
 
+    def headed(self, shape: type[S]) -> Iterator[tuple[S, Cursor]]:
+        """`documents`, each with those members that `shape` names, wherever in it they are."""
+        keys = dict.fromkeys(shape.__struct_fields__)
+        headers = [shaped(cursor.pick(keys), shape) for cursor in self.documents()]
+        return zip(headers, self.documents(), strict=False)
+
     def records(self) -> Records:
         """Those of JSON Lines, of a list, or of objects that follow one another."""
         if _OBJECT_LINE.search(self.head) and not self.head.startswith(b"[", self._start):
@@ -131,12 +146,12 @@ class Source:
         for number in count(1):
             if not (line := self.file.readline(MAX_RECORD)):
                 return
+            rest = line
+            while rest and not rest.endswith(b"\n"):
+                rest = self.file.readline(MAX_RECORD)
             try:
-                if len(line) == MAX_RECORD:
-                    while line and not line.endswith(b"\n"):
-                        line = self.file.readline(MAX_RECORD)
-                    raise SourceError(TOO_LARGE)
-                yield from ((f"line {number}", record) for record in parse(line))
+                if line.removeprefix(_BOM).strip():
+                    yield f"line {number}", parse(line)
             except SourceError as error:
                 self._fail(str(error), f"line {number}")
 
@@ -150,14 +165,16 @@ def shaped(data: Any, shape: type[T]) -> T:
         raise SourceError("it holds a lone surrogate, which is not text") from None
 
 
-def parse(data: bytes) -> Iterator[Any]:
-    """The values in a line or a blob: none if it is blank, and two if a line break was lost."""
-    cursor = Cursor(io.TextIOWrapper(io.BytesIO(data), "utf-8"))
+def parse(data: bytes) -> Any:
+    """The value in a line or a blob."""
+    if len(data) >= MAX_RECORD:
+        raise SourceError(TOO_LARGE)
     try:
-        while cursor.peek(_BETWEEN):
-            yield cursor.value()
-    except SourceError as error:
-        raise SourceError(re.sub(r"^line \d+ is ", "", str(error))) from None
+        return json.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise SourceError(NOT_TEXT) from None
+    except (ValueError, RecursionError) as error:
+        raise SourceError(f"not valid JSON: {cause_of(error)}") from None
 
 
 def _outline(data: bytes) -> dict[str, Any]:

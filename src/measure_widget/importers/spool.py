@@ -10,8 +10,8 @@ from measure_widget.importers.entry import Entry, Restored
 from measure_widget.model import limits
 from measure_widget.project import Draft
 
-# A run's time, its rank, its offset in the file, and its id.
-_Place = tuple[float, int, int, str]
+# A run's time, its rank, and its offset in the file.
+_Place = tuple[float, int, int]
 _Index = defaultdict[str | None, defaultdict[Hashable, list[_Place]]]
 
 
@@ -33,10 +33,8 @@ class Spool:
                 )
             content = entry.content
             run = content.run if isinstance(content, Restored) else content.filing
-            run_id = content.run.run_id if isinstance(content, Restored) else content.run_id
             assert run.measured_at
-            assert run_id
-            place = (run.measured_at.timestamp(), entry.rank, self._file.tell(), run_id)
+            place = (run.measured_at.timestamp(), entry.rank, self._file.tell())
             index[entry.folder][run.id or (run.title, run.query)].append(place)
             pickle.dump(content, self._file, pickle.HIGHEST_PROTOCOL)
         self.size = size
@@ -47,19 +45,16 @@ class Spool:
     def folders(self) -> list[str | None]:
         return list(self._index)
 
-    def runs(self, folders: Iterable[str | None]) -> Iterator[tuple[str, int]]:
-        """Ids and offsets: one measurement after another, each from its oldest run."""
+    def runs(self, folders: Iterable[str | None]) -> Iterator[Draft | Restored]:
+        """One measurement after another, each from its oldest run."""
         merged: defaultdict[Hashable, list[_Place]] = defaultdict(list)
         for folder in folders:
             for measurement, places in self._index[folder].items():
                 merged[measurement] += places
         for places in merged.values():
-            yield from ((run_id, offset) for _, _, offset, run_id in sorted(places))
-
-    def load(self, offset: int) -> Draft | Restored:
-        self._file.seek(offset)
-        content: Draft | Restored = pickle.load(self._file)
-        return content
+            for _, _, offset in sorted(places):
+                self._file.seek(offset)
+                yield pickle.load(self._file)
 
 
 def _new_index() -> _Index:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from measure_widget.importers import archive
-from measure_widget.importers.cursor import TOO_LARGE, SourceError
+from measure_widget.importers.cursor import NOT_TEXT, TOO_LARGE, SourceError
 from measure_widget.importers.entry import Entry
 from measure_widget.importers.formats import (
     agenthub,
@@ -56,7 +56,7 @@ def _why_unknown(source: Source) -> str:
     if not start:
         return "is empty"
     if b"\0" in source.head[:4] or source.head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "is not UTF-8 text. Save it as UTF-8"
+        return NOT_TEXT
     if {"title", "claim"} <= source.outline.keys():
         return "holds filings or cards. File filings with `measure-widget record FILE`"
     if start in b"{[":

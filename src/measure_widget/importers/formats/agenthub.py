@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from measure_widget.importers.cursor import MAX_RECORD, TOO_LARGE, SourceError
+from measure_widget.importers.cursor import MAX_RECORD, SourceError
 from measure_widget.importers.entry import Entry, Finite, clean, derived_id, draft
 from measure_widget.importers.inputs import DATABASE
 from measure_widget.importers.source import Records, SkipError, Source, parse
@@ -124,9 +124,7 @@ def _measurements(database: sqlite3.Connection, source: Source) -> Records:
 def _record(version: object, folder: bytes | None, payload: bytes) -> Any:
     if version != 1:
         raise SourceError("its payloadVersion is not 1, the only one that is known")
-    if len(payload) == MAX_RECORD:
-        raise SourceError(TOO_LARGE)
-    record = next(parse(payload), None)
+    record = parse(payload)
     if isinstance(record, dict):
         record["projectPath"] = None if folder is None else folder.decode(errors="replace")
     return record

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 
 from measure_widget.analysis.units import measure_of
-from measure_widget.importers.entry import Entry, Finite, derived_id, draft
+from measure_widget.importers.entry import Entry, Finite, derived_id, draft, numbered
 from measure_widget.importers.source import Source
 from measure_widget.model.numbers import format_quantity
 
@@ -65,8 +65,7 @@ def _benches(source: Source, suite: str, result: Result) -> Iterator[Entry]:
 def _entries(suite: str, result: Result, seen: Counter[str], bench: Bench) -> Iterator[Entry]:
     # For Go, the action leaves a line's other metrics in the first one's unit.
     unit = (bench.unit or "").partition("\t")[0].strip() or None
-    seen[bench.name] += 1
-    name = bench.name if seen[bench.name] == 1 else f"{bench.name} #{seen[bench.name]}"
+    name = numbered(bench.name, seen)
     extra = str(bench.extra or "")
     samples = _SAMPLES.search(extra)
     facts = [result.tool, bench.range and f"range {bench.range}", *extra.splitlines()]

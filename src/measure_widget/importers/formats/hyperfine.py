@@ -2,15 +2,15 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import partial
 from typing import Any
 
 import msgspec
 
 from measure_widget.importers.cursor import SourceError
-from measure_widget.importers.entry import Entry, derived_id, draft
+from measure_widget.importers.entry import Entry, derived_id, draft, numbered
 from measure_widget.importers.formats.timings import Stats, stats_fields
 from measure_widget.importers.source import Records, Source, shaped
 from measure_widget.model.errors import FilingError
@@ -61,21 +61,18 @@ def matches(outline: dict[str, Any], source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
-    saved = datetime.fromtimestamp(
-        min(os.fstat(source.file.fileno()).st_mtime, now().timestamp()), UTC
-    )
+    modified = min(os.fstat(source.file.fileno()).st_mtime, now().timestamp())
+    saved = datetime.fromtimestamp(modified, UTC)
     if not source.outline and _CSV.search(source.head):
-        yield from source.convert(_csv_rows(source), Result1, partial(_version_1, saved))
+        yield from source.convert(_csv_rows(source), Result1, _Export(Header(), saved).version_1)
         return
-    # The results may come before the header, so they are read in a second pass.
-    keys = dict.fromkeys(Header.__struct_fields__)
-    headers = [shaped(cursor.pick(keys), Header) for cursor in source.documents()]
-    for cursor, header in zip(source.documents(), headers, strict=False):
+    for header, cursor in source.headed(Header):
+        export = _Export(header, saved)
         results = ((f"results[{index}]", cursor.value()) for index in cursor.items_of("results"))
         if header.schema_version == 1:
-            yield from source.convert(results, Result1, partial(_version_1, saved))
+            yield from source.convert(results, Result1, export.version_1)
         elif header.schema_version == 2:
-            yield from source.convert(results, Result2, partial(_version_2, saved, header))
+            yield from source.convert(results, Result2, export.version_2)
         else:
             raise SourceError(f"has schema_version {header.schema_version}; 1 and 2 are known")
 
@@ -97,35 +94,36 @@ def _csv_rows(source: Source) -> Records:
         yield f"row {number}", record
 
 
-def _version_1(saved: datetime, result: Result1) -> Iterator[Entry]:
-    codes = result.exit_codes or []
-    fields = stats_fields(result, len(result.times or codes))
-    yield _entry(result.command, result.command, fields, codes, None, saved)
+class _Export:
+    """One run of hyperfine."""
 
+    def __init__(self, header: Header, saved: datetime) -> None:
+        self._metric, self._started = header.primary_metric, header.metadata.start_time
+        self._saved = saved
+        self._titles: Counter[str] = Counter()
 
-def _version_2(saved: datetime, header: Header, result: Result2) -> Iterator[Entry]:
-    metric = header.primary_metric
-    if metric not in result.summary:
-        raise SourceError("its summary lacks the primary metric")
-    stats = shaped(result.summary[metric], Summary)
-    fields = stats_fields(stats, stats.count, _UNITS.get(stats.unit or "", stats.unit))
-    title = (result.name or result.command) + ("" if metric == _WALL_CLOCK else f" ({metric})")
-    codes = [measurement.exit_code for measurement in result.measurements or ()]
-    yield _entry(title, result.command, fields, codes, header.metadata.start_time, saved)
+    def version_1(self, result: Result1) -> Iterator[Entry]:
+        codes = result.exit_codes or []
+        fields = stats_fields(result, len(result.times or codes))
+        yield self._entry(result.command, result.command, fields, codes)
 
+    def version_2(self, result: Result2) -> Iterator[Entry]:
+        if self._metric not in result.summary:
+            raise SourceError("its summary lacks the primary metric")
+        stats = shaped(result.summary[self._metric], Summary)
+        fields = stats_fields(stats, stats.count, _UNITS.get(stats.unit or "", stats.unit))
+        metric = "" if self._metric == _WALL_CLOCK else f" ({self._metric})"
+        codes = [measurement.exit_code for measurement in result.measurements or ()]
+        yield self._entry((result.name or result.command) + metric, result.command, fields, codes)
 
-def _entry(
-    title: str,
-    command: str,
-    fields: dict[str, Any],
-    exit_codes: list[int | None],
-    started: str | None,
-    saved: datetime,
-) -> Entry:
-    caveats = [] if started else [_FILE_TIME]
-    if failures := sum(code != 0 for code in exit_codes):
-        caveats.append(f"The command failed in {failures:,} of {len(exit_codes):,} runs.")
-    # Not the file's time, which a copy or a checkout changes.
-    run_id = derived_id("hyperfine", title, started, fields["value"])
-    facts = {"title": title, "query": command, "source": "hyperfine", "caveats": caveats}
-    return Entry(draft(run_id, fields | facts | {"measured_at": started or saved}))
+    def _entry(
+        self, name: str, command: str, fields: dict[str, Any], exit_codes: list[int | None]
+    ) -> Entry:
+        title = numbered(name, self._titles)
+        caveats = [] if self._started else [_FILE_TIME]
+        if failures := sum(code != 0 for code in exit_codes):
+            caveats.append(f"The command failed in {failures:,} of {len(exit_codes):,} runs.")
+        # Not the file's time, which a copy or a checkout changes.
+        run_id = derived_id("hyperfine", title, self._started, fields["value"])
+        facts = {"title": title, "query": command, "source": "hyperfine", "caveats": caveats}
+        return Entry(draft(run_id, fields | facts | {"measured_at": self._started or self._saved}))

@@ -9,7 +9,7 @@ import msgspec
 
 from measure_widget.importers.entry import Entry, derived_id, draft
 from measure_widget.importers.formats.timings import Stats, stats_fields
-from measure_widget.importers.source import Source, shaped
+from measure_widget.importers.source import Source
 
 _UNKNOWN = (None, "unversioned", "unknown", "(unknown)", "(detached head)", "HEAD")
 
@@ -53,10 +53,7 @@ def matches(outline: dict[str, Any], source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
-    # The time comes after the benchmarks, so they are read in a second pass.
-    keys = dict.fromkeys(Header.__struct_fields__)
-    headers = [shaped(cursor.pick(keys), Header) for cursor in source.documents()]
-    for cursor, header in zip(source.documents(), headers, strict=False):
+    for header, cursor in source.headed(Header):
         places = cursor.items_of("benchmarks")
         benchmarks = ((f"benchmarks[{index}]", cursor.pick(_WANTED)) for index in places)
         yield from source.convert(benchmarks, Benchmark, partial(_entries, header))
@@ -74,5 +71,7 @@ def _entries(header: Header, benchmark: Benchmark) -> Iterator[Entry]:
         "commit": commit.id if versioned else None,
         "branch": None if commit.branch in _UNKNOWN else commit.branch,
     }
-    run_id = derived_id("pytest-benchmark", benchmark.fullname, header.datetime, stats.mean)
+    # A run that is both saved and exported gets a slightly different time in each file.
+    day = header.datetime[: len("YYYY-MM-DD")]
+    run_id = derived_id("pytest-benchmark", benchmark.fullname, day, commit.id, stats.mean)
     yield Entry(draft(run_id, fields, dirty=commit.dirty if versioned else None))
