@@ -16,6 +16,7 @@ IN_WORKER = "PYTEST_XDIST_WORKER" in os.environ
 CACHES = {
     "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
     "npm_config_cache": str(Path.home() / ".npm"),
+    "npm_config_prefer_offline": "true",
 }
 PROGRAMS = ("git", "sh", "bash", "env", "uname", "sort", "uniq", "head")
 

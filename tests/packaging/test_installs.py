@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import tarfile
+import time
 import urllib.request
 import zipfile
 from contextlib import contextmanager
@@ -24,6 +25,11 @@ def built(session_env, tmp_path_factory):
     return builds(tmp_path_factory)
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextmanager
 def running_demo(env):
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -34,9 +40,13 @@ def running_demo(env):
         try:
             printed = ""
             while not (found := re.search(r"(http://\S+?/)lab\S*token=(\w+)", printed)):
-                assert (line := demo.stdout.readline()), printed
+                line = demo.stdout.readline()
+                assert line, printed
                 printed += line
             url, token = found.groups()
+            while not is_listening(port):  # Jupyter prints its URL a moment early.
+                assert demo.poll() is None, printed
+                time.sleep(0.1)
 
             def fetch(path, body=None):
                 data = body and json.dumps(body).encode()
