@@ -36,7 +36,8 @@ def summarize(run: Content, previous: Content | None) -> BreakdownSummary | None
         mix = sum(effect.mix_effect or 0 for effect in effects)
         rate = sum(effect.rate_effect or 0 for effect in effects)
         before = total(earlier.segments) * factor
-        if all(map(math.isfinite, (mix, rate, before))):
+        values = (effect.value_before or 0 for effect in effects)
+        if all(map(math.isfinite, (mix, rate, before, *values))):
             summary.mix_effect, summary.rate_effect = mix, rate
             summary.total_before, summary.segments = before, effects
             return summary

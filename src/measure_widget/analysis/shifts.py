@@ -26,6 +26,7 @@ _WANDER_PRICE = 10.0
 _SLOPE_PRICE = 13.5
 _OUTLIER = 3.0  # Standard deviations from the median of five neighbours.
 _CONFIRM = 4.2  # Standard errors between two levels.
+_ABRUPT = 2.3  # Standard deviations, for a step on a slope.
 _MAX_STEPS = 12
 _PATIENCE = 3  # Steps that may be tried in a row without making the fit cheaper.
 _SEASON = 30  # Runs.
@@ -214,7 +215,9 @@ def _jump(values: list[float], at: int) -> float:
 def _is_abrupt(values: list[float], at: int) -> bool:
     """A step that merely bends a straight line to fit a curve shows no jump from close by."""
     nearby = values[max(0, at - _SIDE) : at + _SIDE]
-    return abs(_jump(values, at)) > _OUTLIER * _noise(nearby)
+    places = range(max(at - _SIDE, MIN_RUNS), min(at + _SIDE, len(values) - MIN_RUNS) + 1, 2)
+    usual = median(_jump(values, place) for place in places)
+    return abs(_jump(values, at) - usual) > _ABRUPT * _noise(nearby)
 
 
 def _is_cliff(values: list[float], at: int) -> bool:
