@@ -17,9 +17,10 @@ from measure_widget.analysis.words import vocabulary, words
 FOCUS = 8
 """How many values are combined with each other."""
 _CROSSED = 5  # Columns that are combined with each other.
+_FEW_ROWS = 3  # So few that naming one implies the others.
 _RUN = 20  # The most values in a sum such as "the top ten".
 _SEVERAL = vocabulary("top first last next since until through other others together combined")
-_REST = vocabulary("rest other others remaining else non not only")
+_REST = vocabulary("rest other others remaining else non not only outside without except besides")
 _TYPICAL = vocabulary("average mean median typical usual normal other others rest combined")
 _NEIGHBOUR = vocabulary("any next previous before")
 
@@ -154,7 +155,10 @@ def follows(figure: Figure, views: list[View], is_change: bool, n: int | None) -
 def _across_columns(figure: Figure, views: list[View]) -> bool:
     """Sums, shares, gaps and quotients within one row, or one set of rows."""
     first, everything = views[0], list(range(len(views[0].values)))
-    row_sets = [[at] for at in sorted({*first.focus, *views[-1].focus})]
+    is_small = len(everything) <= _FEW_ROWS
+    row_sets = [
+        [at] for at in (everything if is_small else sorted({*first.focus, *views[-1].focus}))
+    ]
     row_sets += [rows for rows in (everything, first.named, *first.groups[:FOCUS]) if len(rows) > 1]
     whole = sum(view.summary.total for view in views)
     for rows in row_sets:
@@ -187,7 +191,7 @@ def _across_two(figure: Figure, one: View, other: View, row_sets: list[list[int]
     for numbers in (quotients, weighted):
         if one.summary.can_state(figure) and any(states(figure, x, one.column) for x in numbers):
             return True
-        pairs = combinations(numbers, 2) if len(one.named) > 1 else ()
+        pairs = combinations(numbers, 2) if one.named else ()
         if any(states_change(figure, a, b, one.column) for a, b in pairs):
             return True
     return False

@@ -36,12 +36,13 @@ _HYPOTHETICAL = vocabulary("would will could should might must expect expected p
 LINKING = vocabulary(
     "is are was were be been being at to by from has have had takes take took taking now "
     "currently still only just exactly reached reaches hit hits stands averages averaged "
-    "averaging totals totalled totaled totalling totaling equals costs cost weighs peaked peaks "
-    "scored scores contains holds got gets found counted saw shows reports made remains remain"
+    "averaging total totals totalled totaled totalling totaling equals costs cost weighs peaked "
+    "peaks scored scores contains holds got gets found counted saw shows reports made remains "
+    "remain"
 )
 FILLER = LINKING | vocabulary(
     "a an the it its this that there we our they their in on for of with as so and or then than "
-    "about around roughly nearly almost overall altogether total combined together today again "
+    "about around roughly nearly almost overall altogether combined together today again "
     "also already far each per"
 )
 

@@ -104,15 +104,24 @@ class SeveralNumbers:
             return False  # Which values are meant is more than we can tell.
         if role == "change" and figure.kind in ("percent", "points", "ratio"):
             return size > 1 and (named or len(views) == 1 or not said & _VERSUS)
-        if any(
-            reading.fits(figure, view.column, named and _is_near(figure, view)) for view in views
-        ):
-            # A small count may be a number of rows, or a rank.
-            is_small = (
-                figure.kind == "count" and figure.step >= 1 and figure.amount <= max(12, size)
-            )
-            return not is_small or (named and bool(counted_nouns(figure) & reading.topic))
+        if any(self._could_be_of(figure, view) for view in views):
+            return True
         return figure.kind == "percent" and self._is_share(figure, said, named)
+
+    def _could_be_of(self, figure: Figure, view: View) -> bool:
+        """Whether the figure could be meant as a number of this column."""
+        sizes = [abs(view.values[at]) for at in view.focus]
+        said = in_terms_of(view.column, figure)
+        is_near = bool(view.named) and min(sizes) / 2 <= said <= max(sizes) * 2
+        if figure.kind != "count":
+            return self.reading.fits(figure, view.column, is_near)
+        # A small count may be a number of rows, a rank, or a value on the other axis.
+        is_small = figure.step >= 1 and said <= max(12, len(view.values))
+        is_tied = view.named and counted_nouns(figure) & self.reading.topic
+        if (is_small or said < view.summary.ordered[0] / 3) and not is_tied:
+            return False
+        follows_label = figure.before.strip() in view.summary.rows and not counted_nouns(figure)
+        return (is_near and follows_label) or self.reading.fits(figure, view.column, is_near)
 
     def _has_our_subject(self, figure: Figure) -> bool:
         about = subject(figure)
@@ -133,9 +142,13 @@ class SeveralNumbers:
         return named and (figure.after.startswith(")") or bool(said & _SHARE))
 
     def _follows_from_figures(self, figure: Figure, role: Role) -> bool:
-        """As a share or change of two others in its sentence, which are judged for themselves."""
+        """As a share or change of others in its sentence, which are judged for themselves."""
         figures = self.reading.figures
         others = [x for x in figures if x is not figure and x.sentence == figure.sentence]
+        if figure.kind == "percent":
+            totals = [x.total * x.column.size for x in self.summaries if x.total]
+            if any(figure.reads_as(100 * x.amount / total) for x in others for total in totals):
+                return True
         for one, other in permutations(others[:FOCUS], 2):
             if one.kind != other.kind or not other.amount:
                 continue
@@ -146,8 +159,3 @@ class SeveralNumbers:
             if is_share and figure.reads_as(100 * one.amount / other.amount, DERIVED):
                 return True
         return False
-
-
-def _is_near(figure: Figure, view: View) -> bool:
-    sizes = [abs(view.values[at]) for at in view.focus]
-    return min(sizes) / 2 <= in_terms_of(view.column, figure) <= max(sizes) * 2

@@ -102,11 +102,15 @@ class SingleNumber:
         return bool((subject(figure) | counted_nouns(figure)) & reading.topic)
 
     def _combined(self, figure: Figure) -> Iterator[float]:
-        """The value may be the sum, difference or quotient of figures that the claim gives."""
+        """The value may be a sum, difference, product or quotient of the claim's figures."""
         alike = [other.amount for other in self.reading.figures if other.kind == figure.kind]
         for a, b in permutations(alike, 2):
             yield from (sum(alike), a + b, a - b, (a + b) / 2)
-            yield from (a / b, 100 * a / b, 100 * abs(a - b) / b) if b else ()
+            if b and self.column.kind not in ("time", "bytes", "money"):
+                yield from (a / b, 100 * a / b, 100 * abs(a - b) / b)
+        for other in self.reading.figures:
+            if other.kind == "count" and other is not figure and other.amount:
+                yield from (figure.amount * other.amount, figure.amount / other.amount)
 
     def _wrong_previous(self, figure: Figure) -> str | None:
         previous = self.previous

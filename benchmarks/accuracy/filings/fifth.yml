@@ -1,0 +1,66 @@
+# Model-labelled filings of invented data, written after the faults that fourth.yml showed were
+# fixed. All are claims, the only kind that had raised false alarms. Format: ../checks.py
+
+# Sound
+- {title: Build time, claim: "The build dropped from 3 min 34 s to 2 min 43 s, 51 s faster.", value: 163, unit: s, previous: {value: 214}}
+- {title: Build time, claim: "Builds are 1.3x faster than last time.", value: 163, unit: s, previous: {value: 214}}
+- {title: Build time, claim: "At 2.7 minutes, the build is the slowest of our 4 CI steps.", value: 163, unit: s}
+- {title: Build time, claim: "Since commit 4f2a91c on 2026-05-02 the build needs 163 seconds.", value: 163, unit: s}
+- {title: Signup conversion, claim: "312 of 2,400 visitors signed up.", value: 0.13, sample: {n: 2400}}
+- {title: Signup conversion, claim: "Conversion went up 8% to 13%.", value: 13, unit: "%", previous: {value: 12}}
+- {title: Signup conversion, claim: "Conversion is 13%, 100 bps above the previous run.", value: 13, unit: "%", previous: {value: 12}}
+- {title: Total revenue, claim: "4,200 orders averaging $50 brought in the quarter's revenue.", value: 210000, unit: USD}
+- {title: Memory, claim: "The worker needs half a gigabyte.", value: 512, unit: MiB}
+- {title: Memory, claim: "The worker needs 0.5 GB, twice the 256 MB it is given.", value: 512, unit: MiB}
+- {title: Active users, claim: "Active users passed 10k for the first time in 2026.", value: 10412, unit: users}
+- {title: Errors, claim: "Errors are at a 90-day low.", value: 14, unit: errors}
+- {title: Errors, claim: "Release 4.12 logged 14 errors on 3 hosts.", value: 14, unit: errors}
+- {title: Backlog age, claim: "The oldest open issue has waited about 2 years.", value: 731, unit: days}
+- {title: Backlog age, claim: "Issues wait 3 weeks on average.", value: 20.6, unit: days}
+- {title: Network throughput, claim: "The link sustains 940 Mbps.", value: 117.5, unit: MB/s}
+- {title: Frame time, claim: "Rendering holds 60 fps.", value: 16.6, unit: ms}
+- {title: Request time, claim: "A request takes 4 ms, so one worker handles 250 per second.", value: 4, unit: ms}
+- {title: Ingest rate, claim: "Ingest handles a million rows in 8 s.", value: 125000, unit: rows/s}
+- {title: Cache misses, claim: "The cache hits 94% of the time.", value: 6, unit: "%"}
+- {title: Sales by region, claim: "North sold 1,200, South 950 and West 430.", bar: {North: 1200, South: 950, West: 430}}
+- {title: Sales by region, claim: "North outsells West by 770 units, nearly 3 to 1.", bar: {North: 1200, South: 950, West: 430}}
+- {title: Sales by region, claim: "North is 26% ahead of South, and West is 17% of sales.", bar: {North: 1200, South: 950, West: 430}}
+- {title: Sales by region, claim: "The three regions average 860 sales; the spread is 770.", bar: {North: 1200, South: 950, West: 430}}
+- {title: Sales by region, claim: "Outside North, sales come to 1,380 (53%).", bar: {North: 1200, South: 950, West: 430}}
+- {title: Monthly actives, claim: "Actives rose every month, by 600 in all, the biggest jump being 260.", line: {2026-01: 1200, 2026-02: 1350, 2026-03: 1610, 2026-04: 1800}}
+- {title: Monthly actives, claim: "Growth slowed to 12% in April from 19% in March.", line: {2026-01: 1200, 2026-02: 1350, 2026-03: 1610, 2026-04: 1800}}
+- {title: Monthly actives, claim: "Actives grew at a compound 14.5% monthly.", line: {2026-01: 1200, 2026-02: 1350, 2026-03: 1610, 2026-04: 1800}}
+- {title: Monthly actives, claim: "At this pace we reach 2,500 actives by August.", line: {2026-01: 1200, 2026-02: 1350, 2026-03: 1610, 2026-04: 1800}}
+- {title: Daily latency, claim: "Latency settled at about 120 ms after the fix, down 40% from 200 ms.", unit: ms, line: {"2026-06-08": 205, "2026-06-09": 196, "2026-06-10": 201, "2026-06-11": 124, "2026-06-12": 118, "2026-06-13": 121}}
+- {title: Daily latency, claim: "The June 11 deploy took 80 ms off latency.", unit: ms, line: {"2026-06-08": 205, "2026-06-09": 196, "2026-06-10": 201, "2026-06-11": 124, "2026-06-12": 118, "2026-06-13": 121}}
+- {title: Daily latency, claim: "Latency ranges from 118 to 205 ms.", unit: ms, line: {"2026-06-08": 205, "2026-06-09": 196, "2026-06-10": 201, "2026-06-11": 124, "2026-06-12": 118}}
+- {title: Benchmarks, claim: "The new engine is 2.4x faster on average, and 5x on joins.", unit: ms, bar: {old: {scan: 100, join: 500, sort: 120}, new: {scan: 90, join: 100, sort: 110}}}
+- {title: Benchmarks, claim: "Total time falls from 720 ms to 300 ms (−58%).", unit: ms, bar: {old: {scan: 100, join: 500, sort: 120}, new: {scan: 90, join: 100, sort: 110}}}
+- {title: Experiment, claim: "Treatment lifts conversion by 0.7 pp (p = 0.03) over 20,000 users.", rows: [[arm, users, converted], [control, 10000, 480], [treatment, 10000, 550]]}
+- {title: Experiment, claim: "Treatment gained 70 extra conversions, worth about $3,500.", rows: [[arm, users, converted], [control, 10000, 480], [treatment, 10000, 550]]}
+- {title: Storage by team, claim: "Data Science stores 14 TB, which costs $322 a month.", rows: [[team, tb], [Data Science, 14], [Web, 3]]}
+- {title: Ratings, claim: "The average rating is 4.2, and 80% give four stars or more.", bar: {"1": 20, "2": 30, "3": 150, "4": 330, "5": 470}}
+- {title: Orders by hour, claim: "Lunch brings 45% of orders.", bar: {"10": 100, "11": 150, "12": 260, "13": 190, "14": 160, "15": 140}}
+- {title: Lines by directory, claim: "Tests are 1.4 times the size of the source.", bar: {src: 10000, tests: 14100, docs: 2000}}
+- {title: Incidents by cause, claim: "Human error (config and deploy) is behind 19 of 31 incidents.", bar: {config: 11, hardware: 7, deploy: 8, vendor: 5}}
+- {title: Spend by cloud, claim: "Non-AWS spend is $7.5k, or 29%.", unit: USD, bar: {AWS: 18000, GCP: 5000, Azure: 2500}}
+- {title: Test results by suite, claim: "Across suites, 97.1% of 1,330 tests pass; e2e is worst at 85%.", rows: [[suite, passed, failed], [unit, 1181, 19], [e2e, 110, 20]]}
+- {title: Model comparison, claim: "The small model keeps 96% of the large one's accuracy at a tenth of the cost.", rows: [[model, accuracy, cost_usd], [large, 0.91, 12.0], [small, 0.875, 1.2]]}
+- {title: Page weight, claim: "Images are the bulk; converting them to WebP should save around 600 kB.", unit: kB, bar: {images: 1800, js: 420, css: 60}}
+
+# Planted faults
+- {fault: claim_mismatch, title: Build time, claim: "The build dropped from 3 min 34 s to 2 min 13 s.", value: 163, unit: s, previous: {value: 214}}
+- {fault: claim_mismatch, title: Build time, claim: "Builds are 2x faster than last time.", value: 163, unit: s, previous: {value: 214}}
+- {fault: claim_mismatch, title: Signup conversion, claim: "512 of 2,400 visitors signed up.", value: 0.13, sample: {n: 2400}}
+- {fault: claim_mismatch, title: Memory, claim: "The worker needs 1.5 GB.", value: 512, unit: MiB}
+- {fault: claim_mismatch, title: Active users, claim: "There are now 14,012 active users, a record.", value: 10412, unit: users}
+- {fault: claim_mismatch, title: Errors, claim: "Release 4.12 logged 41 errors on 3 hosts.", value: 14, unit: errors}
+- {fault: claim_mismatch, title: Backlog age, claim: "Issues wait 6 weeks on average.", value: 20.6, unit: days}
+- {fault: claim_mismatch, title: Request time, claim: "A request takes 40 ms.", value: 4, unit: ms}
+- {fault: claim_mismatch, title: Sales by region, claim: "North sold 1,200, South 590 and West 430.", bar: {North: 1200, South: 950, West: 430}}
+- {fault: claim_mismatch, title: Sales by region, claim: "North is 60% ahead of South.", bar: {North: 1200, South: 950, West: 430}}
+- {fault: claim_mismatch, title: Sales by region, claim: "Sales total 3,100.", bar: {North: 1200, South: 950, West: 430}}
+- {fault: claim_mismatch, title: Monthly actives, claim: "April had 2,100 actives.", line: {2026-01: 1200, 2026-02: 1350, 2026-03: 1610, 2026-04: 1800}}
+- {fault: claim_mismatch, title: Daily latency, claim: "Latency is down to 95 ms.", unit: ms, line: {"2026-06-10": 201, "2026-06-11": 124, "2026-06-12": 118}}
+- {fault: claim_mismatch, title: Benchmarks, claim: "The new engine is 9x faster on join.", unit: ms, bar: {old: {scan: 100, join: 500}, new: {scan: 90, join: 100}}}
+- {fault: claim_mismatch, title: Spend by cloud, claim: "AWS costs $24k.", unit: USD, bar: {AWS: 18000, GCP: 5000, Azure: 2500}}
