@@ -131,10 +131,11 @@ def in_archive(field, text):
         (lambda: in_archive("checks", "[" + "{}," * 2_700_000 + "{}]"), "over the limit"),
         (lambda: in_archive("decisions", "[" + "{}," * 2_700_000 + "{}]"), "over the limit"),
         (lambda: '{"history": [{"ref": 1}' + ",{}" * 5_000_000 + "]}", "most of it is damaged"),
+        (lambda: json.dumps(fab()) + "\n" * 50_000_000, "2,000,000 lines"),
         (lambda: json.dumps(flow(command="\ud800")), "lone surrogate"),
         (lambda: json.dumps(flow(sessionId="a\0")), "NUL"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_hostile_json(project, make, message):
     assert message in refusal(save("hostile.json", make()))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -22,6 +22,7 @@ from measure_widget.importers.cursor import (
 )
 from measure_widget.importers.entry import Entry
 from measure_widget.importers.report import Omissions, Report
+from measure_widget.model import limits
 from measure_widget.model.errors import FilingError
 
 T = TypeVar("T")
@@ -36,7 +37,7 @@ _BOM = b"\xef\xbb\xbf"
 # JSON may follow a few lines of title, or be assigned to a variable of a script.
 _START = re.compile(rb"(?:\s*+[^\s{][^\n]*+\n){0,5}?\s*+(?:window\.\w+\s*=\s*)?(?=\{|\[\s*\{)")
 _OBJECT_LINE = re.compile(rb"(?m)^\{.*\}[ \t\r]*$")
-_BETWEEN = re.compile(r"[\s;\ufeff]*")
+_BETWEEN = re.compile(r"[\s;`\ufeff]*")  # A script's semicolon, a Markdown fence, a second BOM.
 
 
 class SkipError(SourceError):
@@ -96,7 +97,9 @@ class Source:
             cursor = Cursor(text, 1 + title.count(b"\n"))
             if not cursor.peek():
                 raise SourceError("is empty")
-            while cursor.peek(_BETWEEN):
+            for _ in _counted("objects"):
+                if not cursor.peek(_BETWEEN):
+                    return
                 yield cursor
         finally:
             if not text.closed:
@@ -143,7 +146,7 @@ class Source:
 
     def _lines(self) -> Records:
         self.file.seek(0)
-        for number in count(1):
+        for number in _counted("lines"):
             if not (line := self.file.readline(MAX_RECORD)):
                 return
             rest = line
@@ -175,6 +178,13 @@ def parse(data: bytes) -> Any:
         raise SourceError(NOT_TEXT) from None
     except (ValueError, RecursionError) as error:
         raise SourceError(f"not valid JSON: {cause_of(error)}") from None
+
+
+def _counted(things: str) -> Iterator[int]:
+    """Room for the largest batch, with a blank line after each run."""
+    limit = 2 * limits.BATCH
+    yield from range(1, limit + 2)
+    raise SourceError(f"is over the limit of {limit:,} {things}. Split it")
 
 
 def _outline(data: bytes) -> dict[str, Any]:

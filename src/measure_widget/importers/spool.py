@@ -2,7 +2,7 @@
 
 import pickle
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 from measure_widget.importers.cursor import SourceError
@@ -12,7 +12,8 @@ from measure_widget.project import Draft
 
 # A run's time, its rank, and its offset in the file.
 _Place = tuple[float, int, int]
-_Index = defaultdict[str | None, defaultdict[Hashable, list[_Place]]]
+# By folder, then by a hash of the measurement's name. A collision only interleaves two.
+_Index = defaultdict[str | None, defaultdict[int, list[_Place]]]
 
 
 class Spool:
@@ -35,7 +36,7 @@ class Spool:
             run = content.run if isinstance(content, Restored) else content.filing
             assert run.measured_at
             place = (run.measured_at.timestamp(), entry.rank, self._file.tell())
-            index[entry.folder][run.id or (run.title, run.query)].append(place)
+            index[entry.folder][hash(run.id or (run.title, run.query))].append(place)
             pickle.dump(content, self._file, pickle.HIGHEST_PROTOCOL)
         self.size = size
         for folder, measurements in index.items():
@@ -47,7 +48,7 @@ class Spool:
 
     def runs(self, folders: Iterable[str | None]) -> Iterator[Draft | Restored]:
         """One measurement after another, each from its oldest run."""
-        merged: defaultdict[Hashable, list[_Place]] = defaultdict(list)
+        merged: defaultdict[int, list[_Place]] = defaultdict(list)
         for folder in folders:
             for measurement, places in self._index[folder].items():
                 merged[measurement] += places

@@ -21,6 +21,7 @@ _EARLIER = "AgentHub keeps only the latest query and caveats. This run may have 
 _REPEATED = "A series repeats an x, so this {kind} chart is drawn as points."
 _CLIENTS = {"claude": "claude-code", "codex": "codex"}
 _BUSY_SECONDS = 10
+_PATH_CHARS = 1_024
 
 
 class Point(msgspec.Struct):
@@ -133,6 +134,8 @@ def _record(version: object, folder: bytes | None, payload: bytes) -> Any:
 def _entries(record: Record) -> Iterator[Entry]:
     path = record.source_project_path if record.project_path is None else record.project_path
     path = clean(path or "").strip()
+    if len(path) > _PATH_CHARS:
+        raise SourceError(f"its project path is over the limit of {_PATH_CHARS:,} characters")
     folder = path and os.path.normpath(os.path.expanduser(path))  # noqa: PTH111 - never raises
     usable = record.id.strip() and record.id.isprintable() and len(record.id) <= limits.NAME_CHARS
     shared = {

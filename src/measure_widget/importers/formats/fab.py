@@ -52,7 +52,7 @@ def _entries(line: Line) -> Iterator[Entry]:
         "scorecard": {
             "scores": internal,
             "second_opinion": external or None,
-            "outcome": line.decision,
+            "outcome": line.decision.strip().lower(),
         },
         # Its number lets a run with no grades count towards the rates of the outcomes.
         "table": {

@@ -82,7 +82,7 @@ def _entries(record: Record) -> Iterator[Entry]:
         draft(
             record.id or derived_id("flow", *facts),
             fields,
-            excluded=None if succeeded else "It failed.",
+            excluded=None if succeeded else "The command failed.",
             origin=record.source and record.source.lower(),
             client=record.client_name,
             session=None if record.session_id == "stdio" else record.session_id,

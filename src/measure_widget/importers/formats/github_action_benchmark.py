@@ -68,7 +68,9 @@ def _entries(suite: str, result: Result, seen: Counter[str], bench: Bench) -> It
     name = numbered(bench.name, seen)
     extra = str(bench.extra or "")
     samples = _SAMPLES.search(extra)
-    facts = [result.tool, bench.range and f"range {bench.range}", *extra.splitlines()]
+    # The action drops the unit of a Catch2 range, which is often not that of the value.
+    spread = result.tool != "catch2" and bench.range and f"range {bench.range}"
+    facts = [result.tool, spread, *extra.splitlines()]
     fields = {
         "title": f"{suite}: {name}",
         "claim": f"The result is {format_quantity(bench.value, unit)}.",

@@ -16,7 +16,7 @@ from measure_widget.importers.source import Records, Source, shaped
 from measure_widget.model.errors import FilingError
 from measure_widget.model.times import now
 
-_CSV = re.compile(rb'(?im)^"?command"?(\W{1,3})"?mean"?\1"?stddev\b')
+_CSV = re.compile(rb'(?im)^(?=.*\bcommand\b)(?=.*\bmean\b)(?=.*\bstddev\b)[\w \t,;|"]+\r?$')
 _WALL_CLOCK = "time_wall_clock"
 _UNITS = {"second": "s", "byte": "B"}
 _FILE_TIME = "hyperfine did not record when this ran. The time is that of its file."
@@ -55,15 +55,17 @@ class Header(msgspec.Struct):
 
 
 def matches(outline: dict[str, Any], source: Source) -> bool:
-    if not outline:
-        return bool(_CSV.search(source.head, endpos=2_000))
-    return "results" in outline and source.begins_with("results", "command")
+    return _is_csv(source) or ("results" in outline and source.begins_with("results", "command"))
+
+
+def _is_csv(source: Source) -> bool:
+    return not source.outline and bool(_CSV.search(source.head, endpos=2_000))
 
 
 def read(source: Source) -> Iterator[Entry]:
     modified = min(os.fstat(source.file.fileno()).st_mtime, now().timestamp())
     saved = datetime.fromtimestamp(modified, UTC)
-    if not source.outline and _CSV.search(source.head):
+    if _is_csv(source):
         yield from source.convert(_csv_rows(source), Result1, _Export(Header(), saved).version_1)
         return
     for header, cursor in source.headed(Header):
