@@ -4,12 +4,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from bs4 import BeautifulSoup
+from hypothesis import given, settings
 from plotly import graph_objects
 
+from filings import valid_filings
 from measure_widget.model.filing import Filing
 from measure_widget.model.run import Tokens, Verification
 from measure_widget.panel.backend import Backend
 from measure_widget.panel.html import card_html
+from measure_widget.panel.protocol import Query
 from measure_widget.project import Filer
 from support import git
 
@@ -183,3 +186,29 @@ def test_script_free_html_keeps_markup_literal(record, backend):
     assert page.article["aria-label"] == text
     assert text in page.select_one("[role=note]").get_text()
     assert page.get_text().count(text) == 9
+
+
+@settings(max_examples=30)
+@given(valid_filings, valid_filings)
+def test_any_two_filings_can_be_shown_and_compared(project, backend, ask, first, second):
+    id = f"m{project.revision()}"
+    runs = [project.record(**filing | {"id": id}).latest.run_id for filing in (first, second)]
+    (card,) = backend.snapshot(Query(id=id))
+    assert card.error is None
+    assert card_html(card)
+    replies = [
+        card.model_dump(mode="json"),
+        ask("runs", id=id),
+        ask("compare", id=id, run_ids=runs),
+    ]
+    assert json.dumps(replies, allow_nan=False)
+
+
+def test_the_largest_numbers_still_make_a_card(record, ask):
+    for value in (-1.7e308, 1.7e308):
+        points = [{"x": "a", "y": value}, {"x": "b", "y": -value}]
+        parts = by_device(value, 5e-324, 50)
+        record(value=value, chart={"series": [{"points": points}]}, breakdown=parts)
+    page = ask("page")
+    assert page["cards"][0]["error"] is None
+    assert json.dumps(page, allow_nan=False)
