@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rig.inside import end_descendants
 
-LIMIT_SECONDS = 900
+LIMIT_SECONDS = 600
 
 
 def give_up(*_: object) -> None:

@@ -14,8 +14,8 @@ window.stopwatch = {
       if (count ? found >= count : !found) break;
       if (clock() > deadline) throw new Error(`Found ${found} of ${selector}, not ${count}`);
     }
-    await new Promise(setTimeout);
-    return clock();
+    // The first task after the frame, ahead of the page's timers.
+    return scheduler.postTask(clock, { priority: "user-blocking" });
   },
 };
 

@@ -5,7 +5,7 @@ import trackio
 
 def record(project: str, filing: dict) -> None:
     config = {name: filing[name] for name in ("title", "claim", "query", "caveats")}
-    trackio.init(project=project, config=config, auto_log_gpu=False, auto_log_cpu=False)
+    start_run(project, config=config)
     if series := filing.get("chart", {}).get("series"):
         for step in range(len(series[0]["points"])):
             trackio.log({each["name"]: each["points"][step]["y"] for each in series})
@@ -14,8 +14,18 @@ def record(project: str, filing: dict) -> None:
     trackio.finish()
 
 
-def start_run(project: str) -> None:
-    trackio.init(project=project, auto_log_gpu=False, auto_log_cpu=False)
+def fill(project: str, filing: dict, runs: int) -> None:
+    """The run named `tracked` has a history of 100."""
+    for _ in range(runs - 1):
+        record(project, filing)
+    start_run(project, name="tracked")
+    for _ in range(100):
+        log("value")
+    trackio.finish()
+
+
+def start_run(project: str, **options: object) -> None:
+    trackio.init(project=project, **options, auto_log_gpu=False, auto_log_cpu=False)
 
 
 def log(metric: str) -> None:

@@ -28,6 +28,7 @@ def run(size: Size) -> Iterator[Row]:
     opening = [timed(mw.open, site.folder, store=site.store) for site in sites]
     yield compare("`mw.open`", repeats, opening)
     newest = both(lambda project: project.cards(limit=50))
+    yield compare("`mw.Panel`", repeats, both(lambda project: mw.Panel(project).close()))
     no_points = ("MLflow, without the points,", mlflow.timed("newest", 50))
     yield compare("`cards`, the newest 50: half are charts", repeats, newest, no_points)
     for site in sites:

@@ -29,7 +29,7 @@ LIVE = {"notebook": host_notebook, "sidebar": host_sidebar, "report": host_repor
 TRACKIO_CHART = ".plot canvas"
 SCROLL = """async (panel, cards) => {
   const articles = panel.getElementsByTagName("article");
-  for (let at = 0; at < cards; at += 2) {
+  for (let at = 0; at < cards; at += 3) {
     await stopwatch.until("article", at + 1);
     articles[at].scrollIntoView();
   }
@@ -39,8 +39,10 @@ SCROLL = """async (panel, cards) => {
 
 def opening(browser: Browser, url: str, selector: str) -> float:
     with new_page(browser) as page:
-        page.goto(url, wait_until="commit")
-        return watch(page, selector)() - page.evaluate("performance.timeOrigin / 1000")
+        page.add_init_script(f"setTimeout(() => (window.drawn = stopwatch.until({selector!r})))")
+        page.goto(url)
+        page.wait_for_function("'drawn' in window")
+        return page.evaluate("async () => (await drawn) - performance.timeOrigin / 1000")
 
 
 def first_chart(lab: Lab, browser: Browser, trackio: Worker, url: str, size: Size) -> Iterator[Row]:
@@ -91,7 +93,7 @@ def updates(lab: Lab, browser: Browser, trackio: Worker, url: str, size: Size) -
         dashboard = stack.enter_context(new_page(browser))
         dashboard.goto(f"{url}?project=live")
         dashboard.locator(".plot-container").wait_for()
-        *times, peer = medians(size(11, 2), *trials, theirs)
+        *times, peer = medians(size(9, 2), *trials, theirs)
     for name, seconds in zip(LIVE, times, strict=True):
         job = f"{name.title()}: from a filing elsewhere to its card"
         yield Row(job, seconds, peer=("Trackio", peer), faster=4)

@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import chdir
+from functools import partial
 from statistics import median
 
 from playwright.sync_api import Browser, Locator
@@ -80,11 +81,14 @@ def changing(panel: Locator) -> Timings:
 
 
 def saving(panel: Locator) -> Timings:
-    chart = panel.locator(card("orders-0"))
-    for kind in ("PNG", "SVG"):
-        with panel.page.expect_download():
-            choose(chart, f"Save chart as {kind}")
-        yield f"Save a chart as {kind}", time.time() - last_input(panel.page)
+    page, chart = panel.page, panel.locator(card("orders-0"))
+    for item in ("Save chart as PNG", "Save chart as SVG", "Save data as CSV"):
+        with page.expect_download():
+            choose(chart, item)
+        yield item, time.time() - last_input(page)
+    copy = partial(choose, chart, "Copy as Markdown")
+    yield "Copy as Markdown", response(page, copy, ".mw-notice")
+    panel.get_by_role("status").get_by_role("button", name="Dismiss").click()
 
 
 def opened(lab: Lab, browser: Browser, site: Site) -> Locator:
