@@ -33,9 +33,11 @@ def demo(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
+)
 def test_examples_run(page, demo):
-    earlier = ""
+    earlier = "import measure_widget as mw\n"
     for kind, code in examples(page):
         earlier += code * (kind == "python")
         runner = ["bash", "-eo", "pipefail", "-c", code]

@@ -10,7 +10,7 @@ from measure_widget.demo.shop import CAMPAIGN_DAY, DAYS, SLOWDOWN_DAY, Shop
 from measure_widget.demo.tracked import Fields
 from measure_widget.project import Project, open_project
 
-NOTEBOOKS = ("tour.ipynb",)
+NOTEBOOKS = ("tour.ipynb", "report.ipynb")
 _BRANCH = "fast-cache"
 
 
@@ -59,7 +59,11 @@ def _one_day(shop: Shop, conversion_query: str) -> Iterator[Fields]:
         ]
     if day == DAYS - 1:
         recent = "shipments\nWHERE order_id > (SELECT max(id) - 500 FROM orders)"
-        due += [tracked.delivery_time(shop, recent), tracked.order_value(shop, "EUR")]
+        due += [
+            tracked.delivery_time(shop, recent),
+            tracked.order_value(shop, "EUR"),
+            today.incomplete_breakdown(shop),
+        ]
     if day in (DAYS - 20, DAYS - 9):
         due.append(tracked.churn(shop))
     for fields in due:

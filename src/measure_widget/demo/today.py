@@ -30,6 +30,22 @@ def _wrong_conversion(shop: Shop) -> Fields:
     }
 
 
+def incomplete_breakdown(shop: Shop) -> Fields:
+    query = (
+        "SELECT product AS name, avg(total) AS value, count(*) AS weight FROM orders\n"
+        "WHERE total > 50 GROUP BY 1"
+    )
+    return {
+        "title": "Order value, by product",
+        "claim": "Headphones lead (a planted mistake: small orders are missing).",
+        "breakdown": {"by": "product", "segments": _records(shop, query)},
+        "parent": "order-value",
+        "unit": "EUR",
+        "query": query,
+        "source": SOURCE,
+    }
+
+
 def _survey(shop: Shop) -> Fields:
     query = "SELECT round(100.0 * avg(would_return)), count(*) FROM surveys"
     [(percent, answers)] = shop.rows(query)

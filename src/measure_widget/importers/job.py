@@ -140,7 +140,7 @@ class _Writer:
     def _write(self, project: Project, folders: list[str | None]) -> None:
         before, grown, doing = self._done, set(), f"Writing {project.name}"
         with project.writing(self._report.dry_run) as batch:
-            for content in self._spool.runs(folders):
+            for content in batch.expecting(self._spool.runs(folders), lambda it: it.run_id or ""):
                 if self._done % _TELL_EVERY == 0:
                     self._progress(doing, self._done / self._spool.size)
                 self._done += 1

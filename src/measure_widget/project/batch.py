@@ -2,11 +2,13 @@
 
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import islice
+from typing import TypeVar
 
 from measure_widget.analysis.checks import run_checks
 from measure_widget.analysis.checks.context import Context
@@ -29,8 +31,11 @@ from measure_widget.workspace.metrics import FILE, load_metrics
 _SAVE_EVERY = 20_000
 _MAX_OPEN = 2_000
 _MAX_OPEN_NUMBERS = 200_000
+_LOOK_AHEAD = 25
 _CLOCK_SLACK = timedelta(minutes=1)
 _CONTENT = tuple(Content.__pydantic_fields__)
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -62,9 +67,23 @@ class Batch:
         self._new_cards = 0
         self._large = _MAX_OPEN
         self._slugs: dict[str, str] = {}
+        self._stored: dict[str, bool] = {}
+
+    def expecting(self, items: Iterable[T], run_id: Callable[[T], str]) -> Iterator[T]:
+        """The same items. Whether their runs are stored is asked for several at a time."""
+        remaining = iter(items)
+        while chunk := list(islice(remaining, _LOOK_AHEAD)):
+            self._look_up([run_id(item) for item in chunk])
+            yield from chunk
 
     def has(self, run_id: str) -> bool:
-        return runs.has_run(self._writer.store, self._writer.project.id, run_id)
+        if run_id not in self._stored:
+            self._look_up([run_id])
+        return self._stored[run_id]
+
+    def _look_up(self, run_ids: list[str]) -> None:
+        found = runs.stored_ids(self._writer.store, self._writer.project.id, run_ids)
+        self._stored = {run_id: run_id in found for run_id in run_ids}
 
     def file(self, draft: Draft) -> Run | None:
         """The stored run, or `None` if its `run_id` is there already."""
@@ -152,6 +171,8 @@ class Batch:
             self._weight += sum(1 for _ in run.numbers())
         ledger.append(run)
         self._slugs[identity_of(run)] = run.id
+        if run.run_id in self._stored:
+            self._stored[run.run_id] = True
         self.added += 1
         full = len(self._open) >= _MAX_OPEN or self._weight >= _MAX_OPEN_NUMBERS
         if full or self.added % _SAVE_EVERY == 0:

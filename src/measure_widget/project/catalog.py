@@ -94,7 +94,7 @@ def copy_project(source: Project, target: Project) -> tuple[int, int]:
     read = 0
     with target.writing() as batch:
         for id, created_at, deleted_at in source.measurements():
-            for run in source.runs(id, trashed=True):
+            for run in batch.expecting(source.runs(id, trashed=True), lambda run: run.run_id):
                 batch.restore(run, created_at, deleted_at)
                 read += 1
     return batch.added, read

@@ -10,6 +10,7 @@ from typing import Any
 from measure_widget.model.errors import MeasureError, StoreError
 
 LOCK_SECONDS = 30
+_MAX_DEFERRED = 50
 
 Row = tuple[Any, ...]
 
@@ -38,12 +39,15 @@ class Database(ABC):
         self._connection: Any = None
         self._lock = threading.RLock()
         self._in_transaction = False
+        self._deferred: dict[str, list[Row]] = {}
 
     def query(self, sql: str, *values: Any) -> list[Row]:
         with self._lock:
             try:
                 if not self._in_transaction and not (self._connection and self._alive()):
                     self._open()
+                while self._deferred:
+                    self._run_many(*self._deferred.popitem())
                 return self._run(sql, values)
             except self._driver_error as error:
                 raise StoreError(self._explain(error)) from None
@@ -53,6 +57,14 @@ class Database(ABC):
     def one(self, sql: str, *values: Any) -> Row | None:
         rows = self.query(sql, *values)
         return rows[0] if rows else None
+
+    def insert_later(self, sql: str, *values: Any) -> None:
+        """Within a transaction: send this row with others, before the next query or the commit."""
+        rows = self._deferred.setdefault(sql, [])
+        if len(rows) < _MAX_DEFERRED:
+            rows.append(values)
+        else:
+            self.query(sql, *values)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -74,6 +86,7 @@ class Database(ABC):
                 raise
             finally:
                 self._in_transaction = False
+                self._deferred.clear()
 
     def close(self) -> None:
         with self._lock:
@@ -106,6 +119,10 @@ class Database(ABC):
     @abstractmethod
     def refresh_statistics(self) -> None:
         """Tell the planner that the tables have grown a lot."""
+
+    def _run_many(self, sql: str, rows: list[Row]) -> None:
+        for values in rows:
+            self._run(sql, values)
 
     @abstractmethod
     def _connect(self) -> Any: ...

@@ -87,6 +87,10 @@ class Postgres(Database):
         rows: list[Row] = cursor.fetchall() if cursor.pgresult.nfields else []
         return rows
 
+    def _run_many(self, sql: str, rows: list[Row]) -> None:
+        """One round trip, not one a row."""
+        self._connection.cursor().executemany(sql.replace("?", "%s"), rows)
+
     def _explain(self, error: Any) -> str:
         cause = (str(error).strip().splitlines() or ["no reason given"])[0]
         if isinstance(error, errors.LockNotAvailable):

@@ -46,10 +46,10 @@ def find_run(store: Database, project: int, run_id: str) -> Run | None:
     return next(readable(store.query(sql, project, run_id)), None)
 
 
-def has_run(store: Database, project: int, run_id: str) -> bool:
-    return bool(
-        store.one("SELECT 1 FROM runs WHERE project_id = ? AND run_id = ?", project, run_id)
-    )
+def stored_ids(store: Database, project: int, run_ids: list[str]) -> set[str]:
+    marks = ", ".join("?" * len(run_ids)) or "NULL"
+    sql = f"SELECT run_id FROM runs WHERE project_id = ? AND run_id IN ({marks})"
+    return {run_id for (run_id,) in store.query(sql, project, *run_ids)}
 
 
 def run_before(store: Database, measurement: int, branch: str, moment: datetime) -> Run | None:

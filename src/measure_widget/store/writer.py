@@ -103,7 +103,7 @@ class Writer:
 
     def add_run(self, row: MeasurementRow, run: Run) -> int:
         row.run_count += 1
-        self.store.query(
+        self.store.insert_later(
             "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             row.id,
             row.run_count,
@@ -129,7 +129,7 @@ class Writer:
 
     def add_filer(self, row: MeasurementRow, tag: str) -> None:
         sql = "INSERT INTO filers VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
-        self.store.query(sql, self.project.id, tag, row.id)
+        self.store.insert_later(sql, self.project.id, tag, row.id)
 
     def line(self, row: MeasurementRow, branch: str) -> tuple[Line | None, int, datetime] | None:
         """The line (`None` if it is damaged), and its latest run's key and time."""
