@@ -129,7 +129,8 @@ def test_a_killed_server_stops_being_a_link_and_fails_its_request(reruns, agent,
 def test_a_server_that_is_told_to_stop_leaves_nothing_pending(project, agent, number):
     agent.transcript.call("Bash", {"command": "make"})
     agent.record(value=1, query="make")
-    server().send_signal(number)
+    # Linux then interrupts that thread, and not the main one, which alone runs Python's handlers.
+    os.kill(server().threads()[-1].id if psutil.LINUX else server().pid, number)
     assert verdict(project).status == "unknown"
 
 

@@ -1,8 +1,10 @@
 """The MCP server, on standard input and output."""
 
+import asyncio
 import os
 import signal
 import sys
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from typing import IO, Any, cast
@@ -40,14 +42,16 @@ class MeasureServer:
         self._one_at_a_time = anyio.Lock()
 
     def serve(self) -> None:
-        for number in _STOP_SIGNALS:
-            signal.signal(number, lambda *_: self._exit())
         try:
             anyio.run(self._serve)
         finally:
             self._close()
 
     async def _serve(self) -> None:
+        # A plain handler is lost if its signal comes just as the loop goes to sleep.
+        with suppress(NotImplementedError):  # Windows.
+            for number in _STOP_SIGNALS:
+                asyncio.get_running_loop().add_signal_handler(number, self._exit)
         server = Server(
             SERVER_NAME,
             version=version("measure-widget"),
