@@ -204,3 +204,12 @@ def test_bash_agrees_whenever_a_query_is_said_to_have_run(script, status):
         done = subprocess.run(["bash", "-c", setup + script], capture_output=True, text=True)
         assert done.returncode or "probed" in done.stderr
         assert done.returncode or status == 0 or match.proof == Proof.STARTED
+
+
+def test_an_error_that_leaves_a_status_of_0_is_not_a_run(transcript, verify):
+    error = 'ERROR:  relation "orders" does not exist\nLINE 1: select count(*) from orders'
+    transcript.shell(f"psql <<EOF\n{SQL}\nEOF", error)
+    transcript.tool("warehouse", "run_query", {"sql": SQL}, "Error: no table (code 1)")
+    assert verify(transcript, SQL, value=1).status == "unknown"
+    transcript.shell(f"psql <<EOF\n{SQL}\nEOF", "Error: cannot read .psqlrc\n1")
+    assert verify(transcript, SQL, value=1).status == "ran"

@@ -159,7 +159,7 @@ class _Job:
     def _count(self) -> None:
         usage = read_usage(self.session, self.tokens_since, self.run.measured_at)
         if usage:
-            if usage.turns or self.watch.answered:
+            if usage.turns or (self.watch.answered and not usage.unread_lines):
                 kinds = dict(zip(KINDS, usage.tokens, strict=True))
                 self.save(None, Tokens(**kinds))
             self.counted = True

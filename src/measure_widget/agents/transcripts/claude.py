@@ -11,7 +11,10 @@ import msgspec
 from msgspec import Struct
 
 from measure_widget.agents.transcripts.events import (
+    UNTIMED,
+    Backgrounded,
     Bill,
+    CallEvent,
     Damaged,
     Finished,
     Response,
@@ -30,6 +33,7 @@ from measure_widget.agents.transcripts.lines import (
 CLIENT = "claude-code"
 LABEL = "Claude Code"
 DISPATCH_TOOLS = frozenset({"Agent", "Task"})
+_BILL_BYTES = 1 << 13  # More than a `cost-state` row takes.
 
 
 class _Usage(Struct, gc=False):
@@ -89,7 +93,7 @@ class _Block(_Name):
     text: str = ""
     input: dict[str, Any] = msgspec.field(default_factory=dict)
     tool_use_id: str = ""
-    content: list[_Text] | str = ""
+    content: list[_Text] | str | None = None
     is_error: bool | None = None
 
 
@@ -150,7 +154,7 @@ def session_of_call(call_id: str) -> str | None:
             thread = Thread(path, path.stem)
             for line in lines_since(path, since, at_most=1 << 20):
                 events = calls(thread, line) if call_id.encode() in line else ()
-                if any(event.id == call_id for event in events):
+                if any(isinstance(event, Started) and event.id == call_id for event in events):
                     return thread.session
     return None
 
@@ -173,7 +177,8 @@ def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Bill
     copied_until = 0.0
     for line in lines:
         # Usage follows a message's content, and searching backwards is also the faster way.
-        if line.rfind(b'"input_tokens"') < 0 and line.find(b'"cost-state"', 0, 200) < 0:
+        spends = line.rfind(b'"input_tokens"') >= 0
+        if not (spends or (len(line) < _BILL_BYTES and b'"cost-state"' in line)):
             continue
         row = decode(_SPENDING, line)
         if row is None:
@@ -181,7 +186,9 @@ def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Bill
         elif row.is_copy(thread.session):
             copied_until = max(copied_until, row.timestamp.timestamp() if row.timestamp else 0)
         elif row.type == "assistant" and (answer := row.message) and (usage := answer.usage):
-            if answer.id and answer.model != "<synthetic>":  # The client's own error notices.
+            if not answer.id:
+                yield Damaged()
+            elif answer.model != "<synthetic>":  # The client's own error notices.
                 tokens = (
                     usage.input_tokens,
                     usage.output_tokens,
@@ -197,13 +204,30 @@ def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Bill
             yield Bill(row.cost, tuple(map(sum, zip(*models, strict=True))))
 
 
-def calls(thread: Thread, line: bytes) -> Iterator[Started | Finished]:
+def inherited(main: Thread) -> set[str]:
+    """Nothing names the parent, so this is any session whose every response is here too."""
+
+    def rows(path: Path) -> Iterator[tuple[str, object]]:
+        events = spending(Thread(path, path.stem), Lines(path))
+        return ((e.id, (e.time, e.tokens)) for e in events if isinstance(e, Response))
+
+    first = next(rows(main.path), None)
+    others = (path for path in main.path.parent.glob("*.jsonl") if path != main.path)
+    twins = [path for path in others if path.is_file() and next(rows(path), ()) == first]
+    own = set(rows(main.path)) if twins else set()
+    return {id for twin in twins if (theirs := set(rows(twin))) < own for id, _ in theirs}
+
+
+def calls(thread: Thread, line: bytes) -> Iterator[CallEvent]:
     row = decode(_CALLS, line)
-    if row is None or row.timestamp is None or row.is_copy(thread.session):
+    if row is None and b'"tool_use"' in line:
+        yield Damaged()
+    if row is None or row.is_copy(thread.session):
         return
+    time = row.timestamp or UNTIMED
     for block in [] if isinstance(row.message.content, str) else row.message.content:
         if block.type == "tool_use" and row.type == "assistant":
-            call = Started(block.id, row.timestamp, row.message.id, folder=row.cwd)
+            call = Started(block.id, time, row.message.id, folder=row.cwd or str(Path.cwd()))
             if block.name == "Bash" and isinstance(command := block.input.get("command"), str):
                 call.command = command
             elif block.name.startswith("mcp__"):
@@ -213,15 +237,17 @@ def calls(thread: Thread, line: bytes) -> Iterator[Started | Finished]:
         elif block.type == "tool_result" and row.type == "user":
             result = decode(_RESULT, row.tool_use_result) or _Result()
             output = _text(block.content)
-            # A sub-agent's rows may lack `toolUseResult`.
-            if not (result.background_task_id or _IN_BACKGROUND.match(output)):
+            told = _IN_BACKGROUND.match(output)  # A sub-agent's rows may lack `toolUseResult`.
+            if task := result.background_task_id or (told and told[1]):
+                yield Backgrounded(block.tool_use_id, task)
+            else:
                 ok = not (block.is_error or result.interrupted)
                 file = Path(result.persisted_output_path) if result.persisted_output_path else None
-                yield Finished(block.tool_use_id, row.timestamp, ok, output, file)
-    yield from _notifications(row.prompt, row.timestamp)
+                yield Finished(block.tool_use_id, time, ok, output, file)
+    yield from _notifications(row.prompt, time)
 
 
-_IN_BACKGROUND = re.compile(r"Command [^\n]{0,200}background[^\n]{0,40}ID: ")
+_IN_BACKGROUND = re.compile(r"Command [^\n]{0,200}background[^\n]{0,40}ID: ([\w-]+)")
 
 
 def _notifications(text: str, time: datetime) -> Iterator[Finished]:
@@ -229,11 +255,12 @@ def _notifications(text: str, time: datetime) -> Iterator[Finished]:
     for notice in text.split("<task-notification>")[1:]:
         head, _, summary = notice.partition("<summary>")
         tags = dict(re.findall(r"<([a-z-]+)>([^<>]*)</\1>", head))
-        if "tool-use-id" in tags and tags.get("status") in ("completed", "failed", "killed"):
+        id = tags.get("tool-use-id") or tags.get("task-id")
+        if id and tags.get("status") in ("completed", "failed", "killed"):
             code = re.search(r"exit code (\d+)\)?</summary>", summary)
             ok = tags["status"] == "completed" and (code is None or code[1] == "0")
             file = Path(tags["output-file"]) if "output-file" in tags else None
-            yield Finished(tags["tool-use-id"], time, ok, output_file=file)
+            yield Finished(id, time, ok, output_file=file)
 
 
 def is_prompt(line: bytes) -> bool:
@@ -241,7 +268,7 @@ def is_prompt(line: bytes) -> bool:
     return bool(row and row.prompt)
 
 
-def _text(content: list[_Text] | list[_Block] | str) -> str:
+def _text(content: list[_Text] | list[_Block] | str | None) -> str:
     if isinstance(content, str):
         return content
-    return "\n".join(block.text for block in content if block.text)
+    return "\n".join(block.text for block in content or () if block.text)

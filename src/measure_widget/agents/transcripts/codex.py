@@ -7,13 +7,28 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Struct
 
-from measure_widget.agents.transcripts.events import Damaged, Finished, Response, Started, Thread
-from measure_widget.agents.transcripts.lines import Count, Lines, Time, changed_since, decode
+from measure_widget.agents.transcripts.events import (
+    UNTIMED,
+    CallEvent,
+    Damaged,
+    Finished,
+    Response,
+    Started,
+    Thread,
+)
+from measure_widget.agents.transcripts.lines import (
+    Count,
+    Lines,
+    Time,
+    changed_since,
+    decode,
+    lines_since,
+)
 
 CLIENT = "codex-mcp-client"
 LABEL = "Codex"
@@ -22,7 +37,7 @@ DISPATCH_TOOLS = frozenset({"spawn_agent"})
 _Milliseconds = Annotated[int, msgspec.Meta(ge=0, le=1 << 43)]
 
 
-class _Meta(Struct, frozen=True):
+class _Meta(Struct):
     """The first row of a file."""
 
     id: str | None = None
@@ -44,6 +59,7 @@ class _Meta(Struct, frozen=True):
 
 
 class _MetaRow(Struct):
+    type: Literal["session_meta"]
     payload: _Meta
 
 
@@ -69,6 +85,7 @@ class _Spending(Struct, gc=False):
     call_id: str = ""
     model: str | None = None
     thread_id: str | None = None
+    session_id: str | None = None
     response_id: str = ""
     usage: _Usage | None = None
     info: _Info | None = None
@@ -98,10 +115,10 @@ class _Item(Struct):
     command: list[str] | None = None
     exit_code: int | None = None
     aggregated_output: str | None = None
-    server: str | None = None
+    server: str = "mcp"
     tool: str = ""
     arguments: Any = None
-    result: _Result | None = None
+    result: msgspec.Raw = msgspec.Raw()
 
 
 class _Call(Struct):
@@ -117,8 +134,8 @@ class _Call(Struct):
 
 
 class _CallRow(Struct):
-    timestamp: Time
     payload: _Call
+    timestamp: Time = UNTIMED
     ordinal: int | None = None
 
 
@@ -130,8 +147,9 @@ _META = msgspec.json.Decoder(_MetaRow)
 _SPENDING = msgspec.json.Decoder(_SpendingRow)
 _CALLS = msgspec.json.Decoder(_CallRow)
 _EXEC = msgspec.json.Decoder(_Exec)
-# A row's kind comes before its bulk, so that only the start of a line has to be searched.
-_SPENDS = re.compile(rb'"type": ?"(token_usage_record|token_count|turn_context|[a-z_]+_call)"')
+_RESULT = msgspec.json.Decoder(_Result)
+_FILE_NAME = re.compile(r"(rollout-[\d-]{10})T[\d-]{8}-(.+)")
+_TAIL_BYTES = 1 << 16
 _metas: dict[Path, _Meta] = {}
 
 
@@ -140,14 +158,16 @@ def folder() -> Path:
 
 
 def find(session: str) -> Path | None:
+    if not re.fullmatch(r"[\w-]+", session):
+        return None
     found = filter(Path.is_file, _rollouts(f"rollout-*-{session}.jsonl"))
-    return next((path for path in found if _meta(path).id in (session, None)), None)
+    return next((path for path in found if _meta(path).id == session), None)
 
 
 def sub_agents(main: Thread, since: datetime | None) -> list[Thread]:
     family, threads = {main.session}, []
     # Names begin with the local time, so a parent sorts first but for a change of time zone.
-    day = main.path.name[: len("rollout-YYYY-MM-DD")]
+    day = named[1] if (named := _FILE_NAME.match(main.path.name)) else ""
     later = [path for path in _rollouts("rollout-*.jsonl") if path.name >= day]
     for path in sorted(later, key=lambda path: path.name):
         if path != main.path and changed_since(path, since):
@@ -165,42 +185,71 @@ def _rollouts(pattern: str) -> Iterator[Path]:
 
 
 def _meta(path: Path) -> _Meta:
-    if path not in _metas and path.is_file():
-        row = decode(_META, next(iter(Lines(path)), b""))
-        if row and row.payload.id:
-            _metas[path] = row.payload
-    return _metas.get(path, _Meta())
+    """Whose file it is. What the first row leaves out, its name and its newest usage tell."""
+    if path in _metas or not path.is_file():
+        return _metas.get(path, _Meta())
+    row = decode(_META, next(iter(Lines(path)), b""))
+    meta = row.payload if row else _Meta()
+    named = _FILE_NAME.match(path.stem)
+    meta.id = meta.id or (named[2] if named else path.stem[-36:])
+    if not meta.session_id:
+        for line in lines_since(path, None, _TAIL_BYTES):
+            if b'"token_usage_record"' in line and (record := decode(_SPENDING, line)):
+                meta.session_id = record.payload.session_id
+        if meta.session_id == meta.forked_from_id:  # So far it has only its parent's rows.
+            meta.session_id = None
+    if meta.session_id or meta.source:
+        _metas[path] = meta
+    return meta
 
 
 def _is_copy(meta: _Meta, row: _SpendingRow | _CallRow) -> bool:
     earlier = row.ordinal is not None and row.ordinal < meta.subagent_history_start_ordinal
-    return earlier or (meta.id is not None and row.payload.thread_id not in (None, meta.id))
+    return earlier or row.payload.thread_id not in (None, meta.id)
+
+
+def inherited(main: Thread) -> set[str]:
+    parent = _meta(main.path).forked_from_id or ""
+    path = find(parent)
+    events = spending(Thread(path, parent), Lines(path)) if path else ()
+    return {event.id for event in events if isinstance(event, Response)}
 
 
 def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Damaged]:
     meta, model, began = _meta(thread.path), None, None
+    family = (None, meta.id, meta.session_id, meta.parent)
     tools: dict[str, str] = {}
     totals: _Totals | None = _Totals(meta.forked_from_id)
+    held: Response | None = None  # From a running total, which a record may yet repeat.
     for line in lines:
-        kind = _SPENDS.search(line, 0, 200)
-        if not kind or (totals is None and kind[1] == b"token_count"):
-            continue
         if (row := decode(_SPENDING, line)) is None:
-            yield Damaged()
+            if b'"token_usage_record"' in line or (totals and b'"token_count"' in line):
+                yield Damaged()
             continue
         found, key, usage = row.payload, "", None
-        model = found.model or model
-        if row.type == "token_usage_record":
+        if row.type == "turn_context":
+            model = found.model or model
+        elif row.type == "token_usage_record":
             key, usage, totals = found.response_id, found.usage, None
+            if not (key and usage):
+                yield Damaged()
         elif found.info and totals:
             key = f"{thread.session} {found.info.total_token_usage}"
             usage = totals.advance(found.info)
         elif found.type.endswith("_call") and not _is_copy(meta, row):
             tools[found.call_id] = found.name or found.type.removesuffix("_call")
             began = began or row.timestamp  # Its usage may be written after the call has run.
-        if usage and not _is_copy(meta, row):
-            yield Response(key, began or row.timestamp, model, usage.tokens(), tools)
-            tools, began = {}, None
+        if key and usage and found.session_id in family and not _is_copy(meta, row):
+            new = Response(key, began or row.timestamp, found.model or model, usage.tokens(), tools)
+            if held and not totals and held.tokens == new.tokens:
+                new.tools |= held.tools
+            elif held:
+                yield held
+            held, tools, began = new if totals else None, {}, None
+            if not held:
+                yield new
+    if held:
+        yield held
 
 
 class _Totals:
@@ -225,8 +274,7 @@ class _Totals:
 
     def parents(self) -> set[_Usage]:
         if self.replayed is None:
-            named = self.forked_from and re.fullmatch(r"[\w-]+", self.forked_from)
-            path = find(named[0]) if named else None
+            path = find(self.forked_from or "")
             lines = Lines(path) if path else ()
             rows = (decode(_SPENDING, line) for line in lines if b'"token_count"' in line)
             infos = (row.payload.info for row in rows if row)
@@ -234,27 +282,30 @@ class _Totals:
         return self.replayed
 
 
-def calls(thread: Thread, line: bytes) -> Iterator[Started | Finished]:
+def calls(thread: Thread, line: bytes) -> Iterator[CallEvent]:
     row = decode(_CALLS, line)
+    if row is None and (b'"CommandExecution"' in line or b'"McpToolCall"' in line):
+        yield Damaged()
     if row is None or _is_copy(_meta(thread.path), row):
         return
     found, item = row.payload, row.payload.item
     if found.type == "item_completed" and item.type in ("CommandExecution", "McpToolCall"):
-        start = found.started_at_ms
+        start, id = found.started_at_ms, item.id or str(hash(line))
         time = datetime.fromtimestamp(start / 1000, UTC) if start else row.timestamp
+        ok = item.status in (None, "completed")
         if item.command:
-            yield Started(item.id, time, command=shlex.join(item.command))
-            ok = item.exit_code == 0 and item.status in (None, "completed")
-            yield Finished(item.id, row.timestamp, ok, item.aggregated_output or "")
+            yield Started(id, time, command=shlex.join(item.command))
+            unsaid = ok and item.exit_code is None
+            outcome = None if unsaid else ok and item.exit_code == 0
+            yield Finished(id, row.timestamp, outcome, item.aggregated_output or "")
         else:
-            yield Started(
-                item.id, time, server=item.server, tool=item.tool, arguments=item.arguments
-            )
-            result = item.result or _Result(is_error=True)
-            ok = not result.is_error and item.status in (None, "completed")
-            parts = [part.text for part in result.content]
-            parts.append(bytes(result.structured_content).decode(errors="replace"))
-            yield Finished(item.id, row.timestamp, ok, "\n".join(parts))
+            yield Started(id, time, server=item.server, tool=item.tool, arguments=item.arguments)
+            if result := decode(_RESULT, item.result):
+                parts = [part.text for part in result.content]
+                parts.append(bytes(result.structured_content).decode(errors="replace"))
+                yield Finished(id, row.timestamp, ok and not result.is_error, "\n".join(parts))
+            else:
+                yield Finished(id, row.timestamp, None if ok else False)
     # Direct tool calls are also written when they start, which code mode's are not.
     elif found.type == "function_call" and found.name == "exec_command":
         if isinstance(found.arguments, str) and (asked := decode(_EXEC, found.arguments)):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Protocol
 
 import msgspec
 
 MAIN = "main"
+UNTIMED = datetime.fromtimestamp(0, UTC)  # For a call whose row has no time.
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Bill:
 
 
 class Damaged:
-    """A line that should have told of a response, and cannot be read."""
+    """A line that should have told of a response or a call, and cannot be read."""
 
 
 @dataclass
@@ -67,6 +68,17 @@ class Finished:
     output_file: Path | None = None  # Where the client put output that has no room in a row.
 
 
+@dataclass
+class Backgrounded:
+    """A call that goes on as a task. Its `Finished` may carry either id."""
+
+    id: str
+    task: str
+
+
+CallEvent = Started | Finished | Backgrounded | Damaged
+
+
 class Format(Protocol):
     """A module that knows one client's transcripts."""
 
@@ -85,8 +97,11 @@ class Format(Protocol):
     def spending(
         self, thread: Thread, lines: Iterable[bytes]
     ) -> Iterator[Response | Bill | Damaged]:
-        """Nothing that a fork copied from its parent."""
+        """Nothing that is marked as a copy from a fork's parent."""
 
-    def calls(self, thread: Thread, line: bytes) -> Iterator[Started | Finished]: ...
+    def inherited(self, main: Thread) -> set[str]:
+        """The ids of responses that a fork may have copied without such a mark."""
+
+    def calls(self, thread: Thread, line: bytes) -> Iterator[CallEvent]: ...
 
     def is_prompt(self, line: bytes) -> bool: ...

@@ -76,8 +76,8 @@ def program_runs(command: Command, others: list[str], from_stdin: bool) -> Runs:
 def tool_runs(server: str, tool: str, arguments: object) -> Runs:
     if server == "measure" or tool in _OUR_TOOLS:
         return "no"
-    if isinstance(arguments, dict) and (arguments.get("dry_run") or arguments.get("dryRun")):
-        return "no"
+    if isinstance(arguments, dict) and any(map(arguments.get, ("dry_run", "dryRun", "claim"))):
+        return "no"  # With a claim it is a filing, whatever the tool is called.
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", tool)}
     return "no" if words & _STORING else "yes" if words & _RUNNING else "maybe"
 

@@ -80,6 +80,8 @@ def read_usage(
     if not (threads and session.format):
         return None
     tally = _Tally(since, until)
+    if since is None:  # Otherwise their times rule them out.
+        tally.seen.update(map(hash, session.format.inherited(threads[0])))
     for thread in threads:
         lines = lines_since(thread.path, since)
         tally.count(thread.agent, session.format.spending(thread, lines))
@@ -109,6 +111,9 @@ class _Tally:
                     self.first = time
                 if self.last is None or time > self.last:
                     self.last = time
+            elif self.since:
+                self.unread += 1
+                continue
             self.cells[agent, response.model or "unknown"].add(response.tokens, 1)
             for name in response.tools.values():
                 self.tools[name] += 1
@@ -119,7 +124,7 @@ class _Tally:
         for event in events:
             if isinstance(event, Response):
                 if earlier := recent.get(event.id):
-                    earlier.tokens = max(earlier.tokens, event.tokens, key=sum)
+                    earlier.tokens = event.tokens
                     earlier.tools |= event.tools
                 elif (key := hash(event.id)) not in self.seen:
                     self.seen.add(key)

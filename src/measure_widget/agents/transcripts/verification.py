@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from measure_widget.agents.transcripts.events import Finished, Format, Started, Thread
+from measure_widget.agents.transcripts.events import (
+    UNTIMED,
+    Backgrounded,
+    Damaged,
+    Finished,
+    Format,
+    Started,
+    Thread,
+)
 from measure_widget.agents.transcripts.figures import count_found
 from measure_widget.agents.transcripts.flow import Proof
 from measure_widget.agents.transcripts.lines import Lines, file_stat, lines_since
@@ -20,6 +28,10 @@ _NAME = re.compile(r"[\w.+-]{1,80}")
 _COMPLAINT = re.compile(
     r"(?im)^.{0,40}\berror\b.{0,30}:|command not found|no such file or directory|^Traceback \("
 )
+# Some programs report a failed query and still exit with 0: psql reading its input, many MCP tools.
+_ERROR = re.compile(
+    r"(?im)^(?:psql:\S* )?(?:\w+ ){0,2}error(?: near line \d+)?: .*(?:\nLINE \d+:.*)?"
+)
 
 NO_QUERY = "The run has no query to look for."
 NO_READER = "This client's transcripts cannot be read."
@@ -30,6 +42,7 @@ FAILED = "The call that held the query failed, or was refused or stopped."
 UNFINISHED = "The query was started, but the transcript does not say how it ended."
 CONDITIONAL = "The script that held the query could have skipped it, or caught its failure."
 STATUS_HIDDEN = "A later command hid the query's exit status."
+COMPLAINED = "The call succeeded, but its output has an error message in place of the numbers."
 UNFAMILIAR = "The query was passed to a program that may not run it."
 OUTPUT_GONE = "The query's output is no longer on disk."
 OUTPUT_CUT = "Only the start and the end of a very long output were searched."
@@ -65,7 +78,9 @@ class Watch:
         self.message: str | None = None  # The response that made the filing call.
         self.answered = False  # The filing call's result is on disk, and so is all before it.
         self.understood = False
+        self._tasks: dict[str, str] = {}  # The calls behind background tasks.
         self._left_out = False
+        self._doubted = False  # A row holds the query, and cannot be read or placed in time.
 
     def read(self) -> None:
         """Takes in what has been written since the last time."""
@@ -88,7 +103,10 @@ class Watch:
             holds_query = line.rfind(words[0]) >= 0 and all(word in line for word in words)
             if holds_query or max(map(line.rfind, awaited), default=-1) >= 0 or not self.understood:
                 for event in reader.calls(thread, line):
-                    self._note(event)
+                    if isinstance(event, Damaged):
+                        self._doubted |= holds_query
+                    else:
+                        self._note(event)
                     awaited = self._awaited()
                 # With an id, only a tool call shows that we can read this format: ours is one.
                 self.understood = self.understood or (not self.call_id and reader.is_prompt(line))
@@ -99,12 +117,16 @@ class Watch:
 
     def _awaited(self) -> list[bytes]:
         ids = [key for key, attempt in self.attempts.items() if attempt.end is None]
-        return [key.encode(errors="replace") for key in (*ids, self.call_id) if key]
+        tasks = [task for task, call in self._tasks.items() if call in ids]
+        return [key.encode(errors="replace") for key in (*ids, *tasks, self.call_id) if key]
 
-    def _note(self, event: Started | Finished) -> None:
+    def _note(self, event: Started | Finished | Backgrounded) -> None:
         self.understood = True
-        attempt = self.attempts.get(event.id)
-        if isinstance(event, Finished):
+        attempt = self.attempts.get(self._tasks.get(event.id, event.id))
+        if isinstance(event, Backgrounded):
+            if attempt:
+                self._tasks[event.task] = event.id
+        elif isinstance(event, Finished):
             self.answered |= event.id == self.call_id
             if attempt and attempt.end is None:
                 attempt.end = event
@@ -112,6 +134,8 @@ class Watch:
             self.message = event.message
         elif attempt:
             attempt.call.time = max(attempt.call.time, event.time)  # Asked for, then started.
+        elif event.time == UNTIMED and (self.since or self.answered):
+            self._doubted |= self.query.match(event) is not None
         elif self._in_time(event) and (match := self.query.match(event)):
             self.attempts[event.id] = _Attempt(event, match)
             if len(self.attempts) > _KEPT_CALLS:
@@ -144,7 +168,7 @@ class Watch:
             return found
         if not self.files:
             return Verification(reason=NO_TRANSCRIPT)
-        if self.partial or not self.understood:
+        if self.partial or self._doubted or not self.understood:
             return Verification(reason=UNREADABLE)
         total = sum(1 for _ in self.run.numbers())
         return Verification(
@@ -156,8 +180,8 @@ def _judge(run: Run, attempt: _Attempt) -> Verification:
     match, end, filed = attempt.match, attempt.end, list(run.numbers())
     facts = Verification(
         program=match.program if _NAME.fullmatch(match.program) else None,
-        started_at=attempt.call.time,
-        finished_at=end and end.time,
+        started_at=None if attempt.call.time == UNTIMED else attempt.call.time,
+        finished_at=end.time if end and end.time != UNTIMED else None,
         numbers_total=len(filed),
     )
 
@@ -168,7 +192,8 @@ def _judge(run: Run, attempt: _Attempt) -> Verification:
         return says("unknown", UNFINISHED)
     output, remark = _output(end)
     output = output.replace((run.query or "").strip(), " ")  # Some programs repeat the query.
-    count = count_found(filed, output, match.echoed, percent=run.unit in ("%", "percent"))
+    results, errors = _ERROR.subn("", output)
+    count = count_found(filed, results, match.echoed, percent=run.unit in ("%", "percent"))
     found = None if remark == OUTPUT_GONE else count
     if not end.ok:
         return says("failed", FAILED, found)
@@ -176,6 +201,8 @@ def _judge(run: Run, attempt: _Attempt) -> Verification:
         return says("unknown", CONDITIONAL, found)
     if not match.familiar and (not count or 2 * count < len(filed)):
         return says("unknown", UNFAMILIAR, found)
+    if errors and not count:
+        return says("unknown", COMPLAINED, found)
     if match.proof == Proof.STARTED:
         borne_out = count and not _COMPLAINT.search(output)
         return says("ran" if borne_out else "unknown", STATUS_HIDDEN, found)
