@@ -1,15 +1,29 @@
 """How a run compares with the one before it."""
 
+import re
+
 from measure_widget.analysis.arithmetic import difference, percent_change
 from measure_widget.analysis.units import conversion
 from measure_widget.analysis.usual import Range, beyond
 from measure_widget.model.content import Content
 from measure_widget.model.findings import Delta, Verdict
 
+_SQL = re.compile(r"(?i)select\s|with\s+(?:recursive\s+)?\w+\s+as\s*\(")
+_KEPT = r"""(\\.|'[^']*'?|"(?:\\.|[^"\\])*"?|`[^`]*`?)"""  # Escapes, and what is in quotes.
+_ANY_SPACE = re.compile(rf"{_KEPT}|\s+")
+_INNER_SPACE = re.compile(rf"{_KEPT}|(?<=\S) +")
+
 
 def same_query(one: str | None, other: str | None) -> bool:
-    """Line endings, and space at the ends of lines or around the whole query, do not count."""
-    return one == other or query_lines(one) == query_lines(other)
+    """Layout does not count, where it cannot change what the query does."""
+    return one == other or _plain(one) == _plain(other)
+
+
+def _plain(query: str | None) -> str:
+    text = "\n".join(query_lines(query))
+    # In a script or after a comment, line breaks and indents have a meaning.
+    is_free = _SQL.match(text) and not re.search("--|#|//", text)
+    return (_ANY_SPACE if is_free else _INNER_SPACE).sub(lambda found: found[1] or " ", text)
 
 
 def query_lines(query: str | None) -> list[str]:

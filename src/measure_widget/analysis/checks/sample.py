@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 
 from measure_widget.analysis.checks.context import Context
-from measure_widget.analysis.units import is_percent
+from measure_widget.analysis.units import is_percent, measure_of
 from measure_widget.model.numbers import counted
 from measure_widget.model.run import Check, Run
 
 SMALL = 30
+FEW_REPETITIONS = 5
+"""Repeats of one benchmark differ only by noise, so a handful pins its time down."""
 MANY_MISSING = 0.1
 _Z = 1.96
 _PROPORTION = r"(?i)\b(rate|share|fraction|proportion|accuracy|precision|recall)\b"
@@ -18,11 +20,16 @@ _NO_PROPORTION = (
     r"(?i)\b(cpu|memory|disk|utili[sz]ation|coverage|growth|margin|overhead|speed-?up|change"
     r"|faster|slower|average|mean|median)\b"
 )
+_REPEATED = (
+    r"(?i)hyperfine|timeit|\bjmh\b|criterion|perf stat|(?<![a-z])bench(?:mark(?:ed|s)?)?(?![a-z])"
+    r"|\b{n} (?:timed |warm |cold )?(?:runs|repetitions|iterations|rounds)\b"
+)
+_TAIL = r"(?i)\bp9\d|percentile"
 
 
 def small_sample(run: Run, context: Context) -> Iterator[Check]:
     n = run.sample.n if run.sample else None
-    if n is None or n >= SMALL:
+    if n is None or n >= SMALL or (n >= FEW_REPETITIONS and _is_repeated_timing(run, n)):
         return
     message = f"The sample has only {counted(n, 'observation')}"
     if n and (rate := _proportion(run)) is not None:
@@ -53,6 +60,15 @@ def wilson_interval(rate: float, n: int) -> tuple[float, float]:
     reach = _Z * math.sqrt(rate * (1 - rate) / n + _Z**2 / (4 * n * n))
     scale = 1 + _Z**2 / n
     return max(0.0, (centre - reach) / scale), min(1.0, (centre + reach) / scale)
+
+
+def _is_repeated_timing(run: Run, n: int) -> bool:
+    """A tail percentile still needs many observations."""
+    parts = [measure_of(part) for part in (run.unit or "").split("/")]
+    is_timing = any(part and part[0] == "time" for part in parts)
+    said = " ".join(filter(None, (run.title, run.claim, run.source, run.query)))
+    is_repeated = is_timing and re.search(_REPEATED.format(n=n), said)
+    return bool(is_repeated) and not re.search(_TAIL, run.title)
 
 
 def _proportion(run: Run) -> float | None:

@@ -21,7 +21,9 @@ _FEW_ROWS = 3  # So few that naming one implies the others.
 _RUN = 20  # The most values in a sum such as "the top ten".
 _SEVERAL = vocabulary("top first last next since until through other others together combined")
 _REST = vocabulary("rest other others remaining else non not only outside without except besides")
-_TYPICAL = vocabulary("average mean median typical usual normal other others rest combined")
+_TYPICAL = vocabulary(
+    "average averages averaged mean median typical usual normal other others rest combined"
+)
 _NEIGHBOUR = vocabulary("any next previous before")
 
 
@@ -58,9 +60,13 @@ class Summary:
             not is_relative or self.column.kind in (figure.kind, "unknown") or self.ordered[-1] <= 1
         )
 
-    def has(self, figure: Figure) -> bool:
-        """Whether the figure is one of the values, in this run or the previous one."""
-        for factor in scales(figure, self.column) if self.can_state(figure) else ():
+    def has(self, figure: Figure, label: str | None = None) -> bool:
+        """Whether the figure is one of the label's values, or else any value of either run."""
+        if not self.can_state(figure):
+            return False
+        if label and len(rows := self.rows.get(label, ())) <= FOCUS:
+            return any(states(figure, self.values[at], self.column) for at in rows)
+        for factor in scales(figure, self.column):
             at = bisect_left(self._sizes, figure.amount / factor)
             if any(figure.reads_as(x * factor) for x in self._sizes[max(0, at - 1) : at + 1]):
                 return True
@@ -96,11 +102,14 @@ class View:
 
     def levels(self) -> Iterator[float]:
         summary = self.summary
-        yield from (summary.total, summary.mean, *summary.middles, *self.parts)
+        yield from (summary.total, *self.parts)
+        if not self.named or self.words & _TYPICAL:
+            yield from (summary.mean, *summary.middles)
         yield from (summary.total - part for part in self.parts)
         yield from (self.sum_of(rows) / len(rows) for rows in (self.named, *self.groups) if rows)
         if summary.previous:
             yield sum(summary.previous.values)
+            yield from (summary.earlier.get(self.column.labels[at], 0) for at in self.focus)
 
     def shares(self, n: int | None) -> Iterator[float]:
         total = self.summary.total
@@ -145,7 +154,8 @@ def follows(figure: Figure, views: list[View], is_change: bool, n: int | None) -
             return True
         if is_share and any(figure.reads_as(share, DERIVED) for share in view.shares(n)):
             return True
-        may_compare = not is_share or figure.after.startswith((" of", " as", ")"))
+        is_of_another = len(view.groups) != 1 and figure.after.startswith(" of")
+        may_compare = not is_share or is_of_another or figure.after.startswith((" as", ")"))
         if may_compare and any(states_change(figure, a, b, column) for a, b in view.pairs()):
             return True
     aligned = [view for view in views if len(view.values) == len(views[-1].values)]

@@ -44,7 +44,8 @@ _KINDS = {
     }.items()
     for word in names.split()
 }
-_CLAUSE_END = re.compile(r"[(—]|, | [-–] | (?:and|but|while|whereas|which|although|though) ")
+_CLAUSE_END = re.compile(r"[(—]|, | [-–] | (?:and|but|while|whereas|although|though|so) ")
+_BRACKETED = re.compile(r" ?\([^()]*\)")
 _SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\bi\.e)(?<!\be\.g)(?<!approx)[.!?;](?:\s|$)")
 _HEDGE = re.compile(
     r"(?:\b(?:about|around|roughly|approx\w*\.?|nearly|almost|some|circa|close to|near"
@@ -72,7 +73,9 @@ class Figure:
     """Its clause up to here, in lower case and without a hedge such as "about"."""
     after: str = ""
     """The rest of its sentence, in lower case. For a count, it starts with what is counted."""
+    clause: str = ""
     sentence: str = ""
+    is_bracketed: bool = False
 
     @property
     def amount(self) -> float:
@@ -108,9 +111,13 @@ def figures(claim: str) -> list[Figure]:
         found.append(figure)
     for figure in found:
         opening = _SENTENCE_END.split(claim[: figure.start])[-1].lower()
-        figure.before, hedged = _HEDGE.subn("", _CLAUSE_END.split(opening)[-1])
         figure.after = _SENTENCE_END.split(claim[figure.end :], maxsplit=1)[0].lower()
         figure.sentence = opening + figure.text.lower() + figure.after
+        opening = _BRACKETED.sub("", opening)
+        figure.is_bracketed = "(" in opening
+        figure.before, hedged = _HEDGE.subn("", _CLAUSE_END.split(opening)[-1])
+        rest = _CLAUSE_END.split(figure.after, maxsplit=1)[0]
+        figure.clause = figure.before + figure.text.lower() + rest
         figure.slack = max(figure.slack, HEDGED * hedged)
         if figure.before.endswith(_BOUNDS):  # "Under 1 s" is not 1.4 s, rounded.
             figure.step = min(figure.step, figure.written * ROUND)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from measure_widget.analysis.claims.data import Column
 from measure_widget.analysis.claims.figures import Figure
-from measure_widget.analysis.claims.roles import FILLER, LINKING, counted_nouns
+from measure_widget.analysis.claims.roles import FILLER, LINKING, counted_nouns, role_of, subject
 from measure_widget.analysis.units import measure_of
 from measure_widget.analysis.words import singular, vocabulary, words
 from measure_widget.model.content import Content
@@ -14,6 +14,7 @@ _SEARCHED_CHARS = 100_000
 _PER = re.compile(r"(?: ?[^\W\d]+){0,2}?(?: ?/ ?| per | an? | each )([^\W\d]+)")
 _OUT_OF = re.compile(r"(?: \w+){0,2}? (?:of|out of|in)(?: the| all| our| every)? ")
 _SCOPE = vocabulary("in on for with over from of")
+_ANOTHER = re.compile(r"\b(?:p\d+|old|annual|annualised|annualized|yearly)\b")
 _RATES = vocabulary("rate share ratio fraction proportion accuracy coverage")
 
 
@@ -35,6 +36,21 @@ class Reading:
         named = {word for name in names for word in words(name[:200])}
         return set(map(singular, named - FILLER))
 
+    def is_leading(self, figure: Figure) -> bool:
+        """Whether no earlier clause gives a quantity: a claim's finding comes first."""
+        opening = figure.start - len(figure.before)
+        return not figure.is_bracketed and not any(
+            other.end < opening
+            and role_of(other) in ("level", "change")
+            and (other.kind != "count" or counted_nouns(other) & self.topic)
+            for other in self.figures
+        )
+
+    def is_on_topic(self, figure: Figure) -> bool:
+        """Whether its subject is what was measured. A later clause may name nothing besides."""
+        about = subject(figure)
+        return about <= self.topic or (bool(about & self.topic) and self.is_leading(figure))
+
     def is_given(self, figure: Figure) -> bool:
         """Whether the filing has this number outside its data: in the query, say, or the sample."""
         is_written = figure.written in self._written or figure.amount in self._written
@@ -45,7 +61,7 @@ class Reading:
 
         `loosely` also admits one that does not show it by its unit or its noun.
         """
-        if self.is_other_rate(figure):
+        if self.is_of_another(figure):
             return False
         if figure.kind == "count":
             return self._count_fits(figure, column, loosely)
@@ -71,7 +87,7 @@ class Reading:
         if not is_count or (last and last not in FILLER and self._follows_name(figure)):
             return False
         if nouns & set(map(singular, words(f"{column.unit or ''} {column.name[:200]}"))):
-            return True
+            return loosely or last != "all"  # "All 412 tests pass", beside no failures.
         return last not in _SCOPE and (loosely or (not column.unit and bool(nouns & self.topic)))
 
     def _follows_name(self, figure: Figure) -> bool:
@@ -97,8 +113,11 @@ class Reading:
             return one[1] / other[1]
         return 1
 
-    def is_other_rate(self, figure: Figure) -> bool:
-        """Whether it is per something that the data is not: "$40 a day" beside a month's bill."""
+    def is_of_another(self, figure: Figure) -> bool:
+        """Whether its words name another quantity: p99 beside p95, "$40 a day" beside a bill."""
+        named = set(_ANOTHER.findall(figure.sentence.removesuffix(figure.after)))
+        if named and named - self.topic - set(_ANOTHER.findall(self._text)):
+            return True
         said = _PER.match(figure.after)
         if not said or singular(said[1]) in self.topic:
             return False
@@ -109,6 +128,12 @@ class Reading:
 
     @cached_property
     def _written(self) -> set[float]:
+        text = re.sub(r"\d{4}-\d\d\S*|(?<=\d)[,_](?=\d{3}\b)", "", self._text)
+        return set(map(float, re.findall(r"(?<![\w.])\d+(?:\.\d+)?", text)))
+
+    @cached_property
+    def _text(self) -> str:
+        """The filing's words outside the claim."""
         run = self.run
         texts = [run.title, run.question, run.source, *run.caveats, run.query]
         if run.chart:
@@ -119,9 +144,7 @@ class Reading:
             texts += [cell for row in run.table.rows for cell in row if isinstance(cell, str)]
         if run.breakdown:
             texts += [segment.name for segment in run.breakdown.segments]
-        text = " ".join(filter(None, texts))[:_SEARCHED_CHARS]
-        text = re.sub(r"\d{4}-\d\d\S*|(?<=\d)[,_](?=\d{3}\b)", "", text)
-        return set(map(float, re.findall(r"(?<![\w.])\d+(?:\.\d+)?", text)))
+        return " ".join(filter(None, texts))[:_SEARCHED_CHARS].lower()
 
     @cached_property
     def _sample(self) -> list[float]:

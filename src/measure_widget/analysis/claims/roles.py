@@ -1,4 +1,4 @@
-"""What a figure is doing in its sentence, read from the words around it."""
+"""What a figure is doing in its clause, read from the words around it."""
 
 import re
 from typing import Literal
@@ -10,29 +10,35 @@ Role = Literal["level", "change", "earlier", "at_least", "at_most", "aside"]
 
 _UP = vocabulary(
     "up rose rise risen rising grew grown growing growth increase increased increasing climbed "
-    "climbing jump jumped gain gained added more higher larger bigger longer heavier above "
-    "doubled tripled"
+    "climbing jump jumped gain gained more higher larger bigger longer heavier above doubled "
+    "tripled"
 )
 _DOWN = vocabulary(
     "down fell fall fallen falling drop drops dropped dropping decrease decreased decline "
     "declined shrank shrunk shrinks reduced reduces reduction cut cuts saved saves saving "
-    "savings lost less fewer lower smaller shorter lighter cheaper below halved dipped shaved"
+    "savings less fewer lower smaller shorter lighter cheaper below halved dipped shaved"
 )
 _MOVED = (_UP | _DOWN) | vocabulary(
     "faster slower quicker better worse improved improves improvement regressed regression "
-    "change slowed slowdown speedup ahead behind gap difference apart lift uplift extra"
+    "change slowed slowdown speedup ahead behind gap difference apart lift uplift extra "
+    "off short"
 )
 _LIMITS = vocabulary(
     "target budget threshold limit slo sla goal cap quota timeout ttl deadline baseline floor "
     "ceiling gate objective forecast estimate allowance capacity confidence interval deviation "
     "stddev sd tolerance mark window left free spare headroom"
 )
+# "The last 30", "across 12" and "fixed 12" pick out a part, a scope or a flow.
 _INTRODUCES_ASIDE = vocabulary(
-    "last past next first top bottom previous prior trailing every each per all these those its "
-    "the our their across among after before within between including excluding plus minus "
-    "until which them planned allowed required using given when or"
+    "last past next first top bottom previous prior trailing every each per these those its "
+    "the our their across among after within between including excluding plus minus "
+    "until which them planned allowed required using given when or "
+    "add adds added fixed fixes removed removes closed closes resolved freed"
 )
-_HYPOTHETICAL = vocabulary("would will could should might must expect expected projected if not")
+_NOT_ASSERTED = vocabulary(
+    "would will could should might must expect expected projected if unless not ranged ranges "
+    "before without"
+)
 LINKING = vocabulary(
     "is are was were be been being at to by from has have had takes take took taking now "
     "currently still only just exactly reached reaches hit hits stands averages averaged "
@@ -43,11 +49,14 @@ LINKING = vocabulary(
 FILLER = LINKING | vocabulary(
     "a an the it its this that there we our they their in on for of with as so and or then than "
     "about around roughly nearly almost overall altogether combined together today again "
-    "also already far each per"
+    "also already far each per all"
 )
 
-_PART_OF = re.compile(r"(?: \w+)? of (?:that|it|them|these|those|which)\b")
-_OPEN_ENDED = re.compile(r"\+|(?: \w+)? (?:ago|or (?:more|less|fewer))\b")
+_IDIOM = re.compile(r"\b(?:ma[kd]|tak|took|eat)\w* up\b")
+_NAMING = (["is"], ["was"], ["of"], ["at"], ["to"])  # "The target is 5", "a budget of 5".
+_NOT_THE_WHOLE = re.compile(
+    r"\+|(?: \w+)? (?:ago|or (?:more|less|fewer)|of (?:that|it|them|these|those|which))\b"
+)
 _BOUND = re.compile(
     r"(?:\b(?P<least>over|above|(?:more|greater|longer|slower|higher|larger) than|at least"
     r"|exceed\w*|passed|crossed|beyond)|\b(?:under|below|at most|(?<!is )(?<!went )up to"
@@ -60,49 +69,38 @@ _EARLIER_BEFORE = re.compile(
 _EARLIER_AFTER = re.compile(
     r"(?: \w+)? (?:before|previously|earlier|last time|(?:in|on) the (?:previous|last|prior) run)\b"
 )
-_BASELINE = vocabulary(
-    "than since versus vs against compared relative over from on after with without above below "
-    "under behind ahead this in yoy mom wow qoq year month week quarter"
-)
-PREVIOUS_RUN = re.compile(
-    r"\b(?:previous|last|prior|earlier) (?:run|time|measurement|reading)\b|\bthan before\W*$"
-    r"|\bpreviously\b"
-)
 
 
 def role_of(figure: Figure) -> Role:
     before, after = words(figure.before), _next_words(figure)
-    if (
-        _LIMITS.intersection(after)
-        or _PART_OF.match(figure.after)
-        or _OPEN_ENDED.match(figure.after)
-    ):
+    if _LIMITS.intersection(after) or _NOT_THE_WHOLE.match(figure.after):
+        return "aside"
+    if figure.before.endswith(("±", "± ", "+/- ")) or _NOT_ASSERTED.intersection(before):
         return "aside"
     if bound := _BOUND.search(figure.before):
         moved = _MOVED.intersection([*words(figure.before[: bound.start()]), *after])
         if moved or figure.kind == "ratio":
             return "aside"
         return "at_least" if bound["least"] or bound["sign"] else "at_most"
-    if _is_aside(figure, before):
+    if figure.kind == "ratio":
+        return "change"
+    last, named = before[-1:], before[-2:] if before[-1:] in _NAMING else before[-1:]
+    if _INTRODUCES_ASIDE.intersection(last) or _LIMITS.intersection(named):
         return "aside"
-    if figure.kind == "ratio" or figure.text[0] == "+" or before[-1:] == ["by"]:
+    if figure.text[0] == "+" or last == ["by"] or _change_word(figure):
         return "change"
-    if _change_word(figure):
-        return "change"
+    if figure.kind != "count" and _is_attribute(figure, before, after):
+        return "aside"
     if _EARLIER_BEFORE.search(figure.before) or _EARLIER_AFTER.match(figure.after):
         return "earlier"
     return "level"
 
 
-def _is_aside(figure: Figure, before: list[str]) -> bool:
-    if figure.before.endswith(("±", "± ", "+/- ")) or _HYPOTHETICAL.intersection(before):
-        return True
-    if figure.kind == "ratio" or not before:
-        return False
-    named = (
-        before[-2] if len(before) > 1 and before[-1] in ("is", "was", "of", "at") else before[-1]
-    )
-    return named in _LIMITS or before[-1] in _INTRODUCES_ASIDE
+def _is_attribute(figure: Figure, before: list[str], after: list[str]) -> bool:
+    """As in "a 200 MB file", or "40 s of the build"."""
+    has_article = {"a", "an", "the"}.intersection(before[-2:]) and before[-1] not in LINKING
+    is_part = figure.kind != "percent" and figure.after.startswith(" of the ")
+    return bool(has_article and after) or is_part
 
 
 def _next_words(figure: Figure) -> list[str]:
@@ -114,7 +112,7 @@ def _next_words(figure: Figure) -> list[str]:
 
 def _change_word(figure: Figure) -> str | None:
     """The "fell" of "fell by 5%", or the "faster" of "5% faster"."""
-    before = words(figure.before)
+    before = words(_IDIOM.sub("", figure.before))
     if before[-1:] in (["by"], ["of"], ["another"]):
         before.pop()
     if before and before[-1] in _MOVED:
@@ -131,12 +129,6 @@ def stated_direction(figure: Figure) -> int:
         return 1 if figure.text[0] == "+" else -1
     word = _change_word(figure) or figure.text
     return 1 if word in _UP else -1 if word in _DOWN else 0
-
-
-def names_baseline(figure: Figure) -> bool:
-    """Whether a change may be against something other than the previous run."""
-    has_cue = bool(_BASELINE.intersection(words(figure.sentence)))
-    return has_cue and not PREVIOUS_RUN.search(figure.sentence)
 
 
 def counted_nouns(figure: Figure) -> set[str]:

@@ -12,14 +12,14 @@ from measure_widget.analysis.claims.data import Column
 from measure_widget.analysis.claims.derived import FOCUS, Summary, View, follows
 from measure_widget.analysis.claims.figures import Figure
 from measure_widget.analysis.claims.labels import Mentions
-from measure_widget.analysis.claims.matching import DERIVED, in_terms_of, states, states_change
+from measure_widget.analysis.claims.matching import DERIVED, in_terms_of, states_change
 from measure_widget.analysis.claims.reading import Reading
-from measure_widget.analysis.claims.roles import Role, counted_nouns, role_of, subject
+from measure_widget.analysis.claims.roles import counted_nouns, role_of
 from measure_widget.analysis.words import singular, vocabulary, words
 from measure_widget.model.numbers import format_quantity
 
 _MAX_DERIVED = 6  # Figures that are worked out, beyond those that are simply in the data.
-_SUMMARY = vocabulary("average mean median total peak peaked highest lowest sum")
+_SUMMARY = vocabulary("average mean median total peak peaked highest lowest sum whole")
 _AVERAGE = vocabulary(
     "average averaged averages averaging mean median typical usual total combined"
 )
@@ -35,7 +35,7 @@ _OUTSIDE = re.compile(
     r"|ago|last (?:year|quarter|month|release|sprint))"
 )
 _PARTIAL = re.compile(r"(?i)\b(?:top|largest|biggest|slowest|most|limit|head)\b")
-_OWNS = re.compile(r"(?:the )?(.*) (?:is|has|had|was|at|takes|took|with|costs) $")
+_NOT_OWNED = _SUBSET | _VERSUS | vocabulary("non not besides next from behind ahead")
 _BASE_UNITS = {"time": "s", "bytes": "B", "percent": "%"}
 
 
@@ -54,81 +54,86 @@ class SeveralNumbers:
         """Each contradicted figure, and what the data says instead."""
         reading, budget = self.reading, _MAX_DERIVED
         for figure in reading.figures:
-            if any(summary.has(figure) for summary in self.summaries):
-                if actual := self._mislabelled(figure):
-                    yield figure, actual
-                continue
             role = role_of(figure)
-            if not budget or role not in ("level", "change", "earlier") or reading.is_given(figure):
+            if role == "earlier" and re.match(r"[^,]* to \W?\d", figure.after):
+                role = "level"  # The start of "from 190 to 145".
+            if not budget or role not in ("level", "change"):
+                continue
+            is_change = role == "change"
+            owner = None if is_change else self._owner(figure)
+            if any(x.has(figure, owner) for x in self.summaries) or reading.is_given(figure):
                 continue
             budget -= 1
-            labels = self.mentions.within(figure.sentence)
-            views = [View(summary, figure.sentence, labels) for summary in self.summaries]
-            if (
-                self._is_about_data(figure, role, views)
-                and not follows(figure, views, role == "change", reading.n)
-                and not self._follows_from_figures(figure, role)
-            ):
-                yield figure, "no value, sum, share or difference in the data comes to that"
+            # Its clause says what it is about, but it may be worked out from all of its sentence.
+            wide = self.mentions.within(figure.sentence)
+            near = self.mentions.within(figure.clause) if figure.before else wide
+            views = self._views(figure, near)
+            if not self._is_about_data(figure, views, is_change, bool(owner)):
+                continue
+            others = [] if owner or wide == near else [self._views(figure, wide)]
+            is_explained = any(follows(figure, x, is_change, reading.n) for x in (views, *others))
+            if not is_explained and not self._follows_from_figures(figure, is_change):
+                yield figure, _instead(views, owner)
 
-    def _mislabelled(self, figure: Figure) -> str | None:
-        """As in "Mobile has 420", when 420 is another label's value."""
-        summary, owned = self.summaries[0], _OWNS.match(figure.before)
-        if not owned or len(self.summaries) > 1 or role_of(figure) != "level":
-            return None
-        column, rows = summary.column, summary.rows.get(owned[1], ())
-        is_shared = " and " in figure.sentence.removesuffix(figure.after)
-        if len(rows) != 1 or is_shared or not self.reading.fits(figure, column, loosely=False):
-            return None
-        value = column.values[rows[0]]
-        known = value, summary.earlier.get(column.labels[rows[0]], value)
-        if any(states(figure, number, column) for number in known):
-            return None
-        return f"the data has {format_quantity(value, column.unit)} for {owned[1]}"
+    def _views(self, figure: Figure, labels: set[str]) -> list[View]:
+        return [View(summary, figure.sentence, labels) for summary in self.summaries]
 
-    def _is_about_data(self, figure: Figure, role: Role, views: list[View]) -> bool:
+    def _owner(self, figure: Figure) -> str | None:
+        """The one label that has this figure, as in "Mobile has 420"."""
+        within = self.mentions.within
+        labels = within(figure.before)
+        if len(labels) != 1 or _NOT_OWNED.intersection(words(figure.clause)):
+            return None
+        # In "A and B have 10 and 20", the first figure has two labels, and the second has none.
+        since = max((x.end for x in self.reading.figures if x.end < figure.start), default=0)
+        lead = self.reading.run.claim[since : figure.start].lower()
+        return min(labels) if within(lead) == within(figure.clause) == labels else None
+
+    def _is_about_data(
+        self, figure: Figure, views: list[View], is_change: bool, is_owned: bool
+    ) -> bool:
         """Whether the figure says something that the filed numbers would have to bear out."""
-        reading, size = self.reading, len(views[-1].values)
+        reading = self.reading
         named, said = any(view.named for view in views), set(map(singular, views[0].words))
-        if not self._has_our_subject(figure) or reading.is_other_rate(figure):
+        is_tied = named or _SUMMARY.intersection(words(figure.clause))
+        if not (is_tied or reading.is_on_topic(figure)) or reading.is_of_another(figure):
             return False
-        percentiles = {word for word in said if re.fullmatch(r"p\d+", word)}
-        if percentiles - reading.topic - self.mentions.within(figure.sentence):
-            return False  # Another percentile than the one that was filed.
-        if role != "level" and _OUTSIDE.search(figure.sentence):
+        if role_of(figure) != "level" and _OUTSIDE.search(figure.sentence):
             return False
-        if role == "earlier" and not re.match(r"[^,]* to \W?\d", figure.after):
-            return False
-        is_summary = views[0].words & _AVERAGE or (role == "change" and not named)
-        if is_summary and said & _SUBSET and size > 3:
+        is_summary = views[0].words & _AVERAGE or (is_change and not named)
+        if is_summary and said & _SUBSET and len(views[-1].values) > 3:
             return False  # Which values are meant is more than we can tell.
-        if role == "change" and figure.kind in ("percent", "points", "ratio"):
-            return size > 1 and (named or len(views) == 1 or not said & _VERSUS)
-        if any(self._could_be_of(figure, view) for view in views):
+        if is_change and figure.kind in ("percent", "points", "ratio"):
+            is_clear = named or len(views) == 1 or not said & _VERSUS
+            return is_clear and self._has_both_ends(figure)
+        if any(self._could_be_of(figure, view, is_owned) for view in views):
             return True
         return figure.kind == "percent" and self._is_share(figure, said, named)
 
-    def _could_be_of(self, figure: Figure, view: View) -> bool:
+    def _has_both_ends(self, figure: Figure) -> bool:
+        """Whether the data holds what a change is from: "S3 grew 40%" needs an earlier S3."""
+        last, chart = self.summaries[-1], self.reading.run.chart
+        is_series = chart and (
+            chart.x_type != "category" or chart.kind != "bar" or chart.series[1:]
+        )
+        is_pair = len(last.values) == 2 or len(self.mentions.within(figure.sentence)) > 1
+        return len(last.values) > 1 and bool(is_series or is_pair or last.previous)
+
+    def _could_be_of(self, figure: Figure, view: View, is_owned: bool) -> bool:
         """Whether the figure could be meant as a number of this column."""
         sizes = [abs(view.values[at]) for at in view.focus]
         said = in_terms_of(view.column, figure)
         is_near = bool(view.named) and min(sizes) / 2 <= said <= max(sizes) * 2
         if figure.kind != "count":
             return self.reading.fits(figure, view.column, is_near)
+        nouns = counted_nouns(figure) - {"time"}  # "Changed 85 times" counts nothing else.
+        is_tied = bool(view.named and nouns & self.reading.topic)
         # A small count may be a number of rows, a rank, or a value on the other axis.
         is_small = figure.step >= 1 and said <= max(12, len(view.values))
-        is_tied = view.named and counted_nouns(figure) & self.reading.topic
         if (is_small or said < view.summary.ordered[0] / 3) and not is_tied:
             return False
-        follows_label = figure.before.strip() in view.summary.rows and not counted_nouns(figure)
-        return (is_near and follows_label) or self.reading.fits(figure, view.column, is_near)
-
-    def _has_our_subject(self, figure: Figure) -> bool:
-        about = subject(figure)
-        is_first = all(x.end > figure.start - len(figure.before) for x in self.reading.figures)
-        if is_first or not about or about & (self.reading.topic | _SUMMARY):
-            return True
-        return bool(self.mentions.within(f"{figure.before} {figure.after[:30]}"))
+        is_likely = is_near and (is_tied or not nouns)
+        return (is_likely and is_owned) or self.reading.fits(figure, view.column, is_likely)
 
     def _is_share(self, figure: Figure, said: set[str], named: bool) -> bool:
         """Of the data's own total, which a ranking that was cut short does not hold."""
@@ -141,7 +146,7 @@ class SeveralNumbers:
             return bool(is_ours) and not whole & {"it", "their"}
         return named and (figure.after.startswith(")") or bool(said & _SHARE))
 
-    def _follows_from_figures(self, figure: Figure, role: Role) -> bool:
+    def _follows_from_figures(self, figure: Figure, is_change: bool) -> bool:
         """As a share or change of others in its sentence, which are judged for themselves."""
         figures = self.reading.figures
         others = [x for x in figures if x is not figure and x.sentence == figure.sentence]
@@ -153,9 +158,17 @@ class SeveralNumbers:
             if one.kind != other.kind or not other.amount:
                 continue
             column = Column("", _BASE_UNITS.get(one.kind), [], [])
-            if role == "change" and states_change(figure, one.amount, other.amount, column):
+            if is_change and states_change(figure, one.amount, other.amount, column):
                 return True
             is_share = figure.kind == "percent" != one.kind
             if is_share and figure.reads_as(100 * one.amount / other.amount, DERIVED):
                 return True
         return False
+
+
+def _instead(views: list[View], owner: str | None) -> str:
+    view = views[0]
+    if owner and len(views) == len(view.named) == 1:
+        value = format_quantity(view.values[view.named[0]], view.column.unit)
+        return f"the data has {value} for {owner}"
+    return "no value, sum, share or difference in the data comes to that"

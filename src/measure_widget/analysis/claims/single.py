@@ -1,7 +1,7 @@
 """A claim about a single number.
 
-Claims carry context that the data cannot show. So once some figure states the value, the others
-are questioned only where their words tie them to it.
+Once some figure states the value, the other levels are context. A change is held against the
+previous run unless its words may point to another starting point.
 """
 
 import re
@@ -12,20 +12,23 @@ from measure_widget.analysis.claims.data import Column
 from measure_widget.analysis.claims.figures import ROUND, Figure
 from measure_widget.analysis.claims.matching import DERIVED, in_terms_of, states, states_change
 from measure_widget.analysis.claims.reading import Reading
-from measure_widget.analysis.claims.roles import (
-    PREVIOUS_RUN,
-    counted_nouns,
-    names_baseline,
-    role_of,
-    stated_direction,
-    subject,
-)
+from measure_widget.analysis.claims.roles import counted_nouns, role_of, stated_direction
+from measure_widget.analysis.words import vocabulary, words
 from measure_widget.model.numbers import format_quantity
 
 NEAR = 3
 """A figure with no unit to go by may be meant as the value, if it is within this factor of it."""
 # "Requests over 500 ms" picks what to measure; "takes over 500 ms" says what was measured.
 _ASSERTS = re.compile(r"\b(?:is|are|was|were|takes?|took|stays?|now|in|has|have) (?:\w+ ){1,2}$")
+_PREVIOUS_RUN = re.compile(
+    r"\b(?:previous|last|prior|earlier) (?:run|time|measurement|reading)\b|\bthan before\W*$"
+    r"|\bpreviously\b"
+)
+_PART = vocabulary("alone each slowest fastest largest smallest biggest longest")
+_OTHER_BASELINE = vocabulary(
+    "than since versus vs against compared relative over from on after with without above below "
+    "under behind ahead this in yoy mom wow qoq year month week quarter"
+)
 
 
 class SingleNumber:
@@ -79,33 +82,33 @@ class SingleNumber:
 
     def _is_meant_as_value(self, figure: Figure) -> bool:
         """With no figure that states the value, is this one an attempt to?"""
-        value, n, size = self.value, self.reading.n, self._size_for(figure)
-        others = [] if self.previous is None else [self.previous]
-        others += [value * n, value / n, n - value] if n else []
-        if any(states(figure, other, self.column) for other in others):
-            return False
-        if self.column.kind == "percent" and (out_of := self.reading.denominator(figure)):
-            return figure.kind == "count" and out_of.amount == n
+        reading, size = self.reading, self._size_for(figure)
+        if self.column.kind == "percent" and (out_of := reading.denominator(figure)):
+            return figure.kind == "count" and out_of.amount == reading.n
         if figure.kind == "time" and figure.amount >= max(3600, 20 * size):
             return False  # Days, beside a value of seconds, are the window that was measured.
-        if not self.reading.fits(figure, self.column, loosely=self._is_near(figure)):
+        if figure.amount < size and _PART.intersection(words(figure.clause)) - reading.topic:
             return False
-        is_combined = any(abs(x - size) <= size * DERIVED for x in self._combined(figure))
-        return not is_combined and self._is_main(figure)
+        is_resumed = figure.before and not figure.is_bracketed and reading.is_on_topic(figure)
+        return (
+            (reading.is_leading(figure) or bool(is_resumed))
+            and reading.fits(figure, self.column, loosely=self._is_near(figure))
+            and not any(states(figure, number, self.column) for number in self._related())
+            and not any(abs(x - size) <= size * DERIVED for x in self._combined(figure))
+        )
 
-    def _is_main(self, figure: Figure) -> bool:
-        """Once an earlier clause has stated some quantity, a later one must name our subject."""
-        reading, clause_start = self.reading, figure.start - len(figure.before)
-        earlier = (other for other in reading.figures if other.end < clause_start)
-        if not any(other.kind != "count" and role_of(other) == "level" for other in earlier):
-            return True
-        return bool((subject(figure) | counted_nouns(figure)) & reading.topic)
+    def _related(self) -> Iterator[float]:
+        """The previous value, and what the value and the sample's size give together."""
+        if self.previous is not None:
+            yield from (self.previous, self.value - self.previous)
+        if n := self.reading.n:
+            yield from (self.value * n, self.value / n, n - self.value)
 
     def _combined(self, figure: Figure) -> Iterator[float]:
         """The value may be a sum, difference, product or quotient of the claim's figures."""
         alike = [other.amount for other in self.reading.figures if other.kind == figure.kind]
         for a, b in permutations(alike, 2):
-            yield from (sum(alike), a + b, a - b, (a + b) / 2)
+            yield from (sum(alike), a + b, a - b)
             if b and self.column.kind not in ("time", "bytes", "money"):
                 yield from (a / b, 100 * a / b, 100 * abs(a - b) / b)
         for other in self.reading.figures:
@@ -114,7 +117,7 @@ class SingleNumber:
 
     def _wrong_previous(self, figure: Figure) -> str | None:
         previous = self.previous
-        if previous is None or not PREVIOUS_RUN.search(figure.sentence):
+        if previous is None or not _PREVIOUS_RUN.search(figure.sentence):
             return None
         if states(figure, previous, self.column) or not self._fits(figure):
             return None
@@ -122,8 +125,7 @@ class SingleNumber:
 
     def _wrong_change(self, figure: Figure) -> str | None:
         before, after = self._starting_point(figure), self.value
-        about = subject(figure)
-        if before is None or (about and not about & self.reading.topic):
+        if before is None or not self.reading.is_on_topic(figure):
             return None
         if states_change(figure, before, after, self.column):
             if stated_direction(figure) * (after - before) >= 0 or min(before, after) < 0:
@@ -142,7 +144,8 @@ class SingleNumber:
                 is_precise = other.slack <= ROUND and other.step < other.written * DERIVED
                 is_usable = is_precise and self.stated and other.kind == self.column.kind
                 return other.amount / self.column.size if is_usable else None
-        return None if names_baseline(figure) else self.previous
+        is_open = _OTHER_BASELINE.intersection(words(figure.sentence))
+        return None if is_open and not _PREVIOUS_RUN.search(figure.sentence) else self.previous
 
     def _could_be_change(self, figure: Figure) -> bool:
         """It is relative or in the value's unit, and does not say that it is of something else."""

@@ -1,0 +1,125 @@
+# Model-labelled filings of invented data, used to tune the rules. Format: ../checks.py
+
+# Sound
+- {title: Parser benchmark, claim: "Parsing the 12 MB fixture takes 184 ms (σ 3.2 ms) over 50 runs.", value: 184.2, unit: ms, query: "hyperfine -r 50 './parse big.json'", sample: {n: 50}}
+- {title: CLI cold start, claim: "`app --help` returns in 212 ms; about 140 ms of that is importing pandas.", value: 212, unit: ms, query: "hyperfine 'app --help'", sample: {n: 10}}
+- {title: Unit test duration, claim: "1,284 passed, 7 skipped in 48.31s.", value: 48.31, unit: s, query: pytest -q}
+- {title: Passing tests, claim: "1,284 passed, 7 skipped in 48.31s.", value: 1284, unit: tests, query: pytest -q}
+- {title: Line coverage, claim: "Coverage is 87.4% (9,118 of 10,432 statements); the gate is 85%.", value: 87.4, unit: "%", query: pytest --cov}
+- {title: Line coverage, claim: "Coverage rose 1.2 points after 34 new tests for billing/, which is now at 96%.", value: 88.6, unit: "%", previous: {value: 87.4}}
+- {title: Bundle size, claim: "main.js is 412 kB minified (131 kB gzipped).", value: 412, unit: kB, query: npm run build}
+- {title: Bundle size, claim: "Dropping moment.js saved 68 kB.", value: 344, unit: kB, previous: {value: 412}}
+- {title: Docker image size, claim: "The image is 1.24 GB, and the CUDA layer alone is 810 MB.", value: 1240, unit: MB}
+- {title: API p95 latency, claim: "p95 is 340 ms at 200 concurrent users, against an SLO of 500 ms. p50 is 85 ms and p99 is 1.2 s.", value: 340, unit: ms, sample: {n: 120000}}
+- {title: Monthly AWS cost, claim: "We spent $18.4k in November, roughly $613 a day.", value: 18392.11, unit: USD}
+- {title: Cost per agent session, claim: "A session costs 42 cents on average.", value: 0.42, unit: USD, sample: {n: 860}}
+- {title: Commits last month, claim: "14 authors landed 322 commits in the last 30 days.", value: 322, unit: commits, query: "git log --since='30 days ago' --oneline | wc -l"}
+- {title: TODO count, claim: "There are 96 TODOs across 41 files, the oldest from 2019.", value: 96, query: "rg -c TODO | awk -F: '{s+=$2} END {print s}'"}
+- {title: Type errors, claim: "mypy --strict is clean on all 212 source files.", value: 0, unit: errors, previous: {value: 17}}
+- {title: Type errors, claim: "Fixed 12 errors; 5 remain, all in legacy/.", value: 5, unit: errors, previous: {value: 17}}
+- {title: Flaky test rate, claim: "About 1 in 25 CI runs fails and then passes on retry.", value: 0.041, sample: {n: 1460}}
+- {title: Weekly active users, claim: "WAU is 48.2k, up 3% week over week and 41% year over year.", value: 48210, unit: users, previous: {value: 46800}}
+- {title: Median PR review time, claim: "Half of the PRs get a first review within 5.5 hours; 10% wait more than 2 days.", value: 5.5, unit: hours, sample: {n: 418}}
+- {title: Peak RSS, claim: "The importer peaks at 1.9 GiB on a 16 GB runner.", value: 1946, unit: MiB}
+- {title: Insert throughput, claim: "Batching by 500 gives 41k rows/s, 8x what single inserts did.", value: 41200, unit: rows/s}
+- {title: Day-7 retention, claim: "Just under a third of new users return on day 7.", value: 0.318, sample: {n: 9120, missing: 12}}
+- {title: Query time, claim: "With the index on (user_id, created_at) the dashboard query went from 2.4 s to 38 ms.", value: 38, unit: ms}
+- {title: Eval accuracy, claim: "The model solves 412/500 tasks at temperature 0.2.", value: 82.4, unit: "%", sample: {n: 500}}
+- {title: Vulnerabilities, claim: "npm audit lists 2 critical, 5 high and 16 moderate vulnerabilities.", value: 23, unit: vulnerabilities}
+- {title: CI wall time, claim: "CI takes 11m 20s. Sharding the e2e job 4 ways would bring that to about 6 minutes.", value: 680, unit: s}
+- {title: Error rate, claim: "HTTP 500s are 0.12% of requests, so availability is 99.88%.", value: 0.12, unit: "%", sample: {n: 2400000, window_start: 2026-03-01, window_end: 2026-03-08}, measured_at: "2026-03-10T09:00:00Z"}
+- {title: Build time, claim: "The build is 9% slower than on main (150 s).", value: 163.5, unit: s, previous: {value: 161}}
+- {title: Build time, claim: "Build time is unchanged at 2.7 min.", value: 2.7, unit: min, previous: {value: 162, unit: s}}
+- {title: Lines of code, claim: "The repo has roughly 85k lines, two thirds of them Python.", value: 84617, unit: lines, query: tokei}
+- {title: Churn by file, claim: "routes.py changed 61 times, twice as often as pricing.py.", bar: {routes.py: 61, pricing.py: 30, models.py: 22, utils.py: 9}, query: "git log --name-only --format= | sort | uniq -c | sort -rn | head -20"}
+- {title: Commits by author, claim: "The top two authors wrote 70% of the 500 commits.", bar: {dev-a: 220, dev-b: 130, dev-c: 80, dev-d: 45, dev-e: 25}, query: git shortlog -sn}
+- {title: Cost by service, claim: "EC2 is 52% of the bill; reserved instances could cut it by about 30%.", unit: USD, bar: {EC2: 9560, RDS: 4410, S3: 2300, CloudFront: 1210, Other: 905}}
+- {title: CI time by stage, claim: "e2e takes 6m 40s of the 11-minute pipeline, mostly in 3 checkout specs.", unit: s, bar: {lint: 35, unit: 95, build: 130, e2e: 400}}
+- {title: JSON libraries, claim: "orjson is 5.8x faster than json and 2x faster than ujson on a 25 MB file.", unit: ms, bar: {json: 290, ujson: 101, orjson: 50}}
+- {title: Latency by endpoint, claim: "/search is the only endpoint above the 300 ms budget.", unit: ms, bar: {/search: 480, /cart: 120, /login: 95, /home: 60}}
+- {title: Weekly signups, claim: "Signups grew 38% over six weeks, to 1,130, with a dip of 7% in the week of 16 February.", line: {2026-01-26: 820, 2026-02-02: 870, 2026-02-09: 940, 2026-02-16: 875, 2026-02-23: 1040, 2026-03-02: 1130}, measured_at: "2026-03-11T10:00:00Z"}
+- {title: Daily errors, claim: "Errors spiked to 912 on March 4, when deploy #2281 was live for 45 minutes; a normal day has about 100.", line: {2026-03-01: 96, 2026-03-02: 104, 2026-03-03: 99, 2026-03-04: 912, 2026-03-05: 110}, measured_at: "2026-03-06T08:00:00Z"}
+- {title: Monthly revenue, claim: "Q1 revenue totals $1.31M, averaging $437k a month.", unit: USD, line: {2026-01-01: 402000, 2026-02-01: 431000, 2026-03-01: 478000}, measured_at: "2026-04-03T08:00:00Z"}
+- {title: Throughput by threads, claim: "Throughput scales to 8 threads (6.6x) and then flattens near 7k req/s.", unit: req/s, line: {1: 1020, 2: 1990, 4: 3810, 8: 6730, 16: 7040}}
+- {title: Funnel, claim: "Only 24% of carts reach payment, and 3.1% of visitors buy.", bar: {visit: 50000, cart: 8000, payment: 1920, purchase: 1550}}
+- {title: Slowest tests, claim: "test_migrations takes 14.2 s, 29% of the whole 48 s suite.", rows: [[test, seconds], [test_migrations, 14.2], [test_export, 6.1], [test_search, 3.3]]}
+- {title: Model comparison, claim: "The small model is 4 points less accurate but costs a fifth as much.", rows: [[model, accuracy, cost_usd], [large, 0.91, 12.5], [medium, 0.89, 6.0], [small, 0.87, 2.5]]}
+- {title: Before and after, claim: "p50 fell 40% and p99 by 63%, with memory up 12 MB.", rows: [[metric, before, after], [p50_ms, 50, 30], [p99_ms, 410, 152], [rss_mb, 220, 232]]}
+- {title: Coverage by package, claim: "3 of 5 packages are under the 80% target; payments is lowest at 54%.", rows: [[package, statements, coverage], [api, 2100, 91], [core, 3400, 88], [jobs, 900, 76], [cli, 450, 71], [payments, 1200, 54]]}
+- {title: Revenue by plan, claim: "Enterprise has 4% of customers and 48% of MRR, at $2,400 each.", rows: [[plan, customers, mrr], [starter, 700, 14000], [team, 260, 90000], [enterprise, 40, 96000]], query: "SELECT p.name, count(*), sum(s.mrr) FROM subscriptions s JOIN plans p ON p.id = s.plan_id GROUP BY 1"}
+- {title: Orders by country, claim: "The US leads with 5,400 orders.", bar: {US: 5400, DE: 2100, FR: 1300}, query: "psql -c \"SELECT c.country, count(*) FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY 1 ORDER BY 2 DESC LIMIT 50\""}
+- {title: Buyers, claim: "8,204 customers have ordered at least 1 item.", value: 8204, query: "SELECT count(DISTINCT c.id) FROM customers c JOIN orders o ON o.customer_id = c.id"}
+- {title: Item revenue, claim: "Paid orders brought $912k.", value: 912340, unit: USD, query: "SELECT sum(i.price * i.qty) FROM orders o JOIN order_items i ON i.order_id = o.id WHERE o.status = 'paid'", sample: {n: 30211}}
+- {title: Latest backup size, claim: "Last night's backup is 38 GB.", value: 38.2, unit: GB, query: "SELECT size_gb FROM backups ORDER BY taken_at DESC LIMIT 1"}
+- {title: Largest file, claim: "The largest module has 2,310 lines.", value: 2310, unit: lines, query: "find src -name '*.py' -exec wc -l {} \\; | sort -rn | head -1"}
+- {title: Average order value, claim: "AOV is $61.20 over 14,900 orders.", value: 61.2, unit: USD, query: "WITH t AS (SELECT order_id, sum(price) total FROM items GROUP BY 1) SELECT avg(t.total) FROM orders o JOIN t ON t.order_id = o.id", sample: {n: 14900, rows_before_join: 14950, rows_after_join: 14900}}
+- {title: Log volume, claim: "We ship 220 GB of logs a day, about 6.6 TB a month.", value: 220, unit: GB, query: "fields @timestamp | stats sum(bytes) by bin(1d)"}
+- {title: Open issues, claim: "Open issues: 143 (+6).", value: 143, query: "gh issue list  --limit 1000 | wc -l", previous: {value: 137, query: "gh issue list --limit 1000 | wc -l"}}
+- {title: Cache size, claim: "The cache has grown to 1.5 GiB.", value: 1.5, unit: GiB, previous: {value: 1200, unit: MiB}}
+- {title: Conversion by device, claim: "Desktop converts at 5%, mobile at 2%, 3.2% overall.", segments: [[desktop, 0.05, 4000], [mobile, 0.02, 6000]], of: {value: 0.032}}
+- {title: Lighthouse score, claim: "Performance scores 92/100; LCP is 1.8 s and CLS 0.02.", value: 92}
+- {title: Tokens per request, claim: "Prompts average 3.1k tokens, of which 2,400 are the cached system prompt.", value: 3120, unit: tokens, sample: {n: 5000}}
+- {title: Dependencies, claim: "We have 38 direct dependencies, which pull in 1,107 packages.", value: 1107, unit: packages}
+- {title: GC pause, claim: "I reran the soak test for 2 hours with the heap capped at 4 GB. The longest pause was 87 ms, which came 14 minutes in, during cache warm-up; after that none passed 20 ms.", value: 87, unit: ms}
+
+# Faulty
+- {title: Parser benchmark, claim: "Parsing takes 148 ms.", value: 184.2, unit: ms, fault: claim_mismatch}
+- {title: Unit test duration, claim: "The suite of 1,284 tests finishes in 38 seconds.", value: 48.31, unit: s, fault: claim_mismatch}
+- {title: Passing tests, claim: "All 1,248 tests pass.", value: 1284, unit: tests, fault: claim_mismatch}
+- {title: Line coverage, claim: "Coverage is 91%, above the 85% gate.", value: 87.4, unit: "%", fault: claim_mismatch}
+- {title: Bundle size, claim: "The bundle shrank by 30% since the last run.", value: 344, unit: kB, previous: {value: 412}, fault: claim_mismatch}
+- {title: Docker image size, claim: "The image is 124 MB.", value: 1240, unit: MB, fault: claim_mismatch}
+- {title: API p95 latency, claim: "p95 latency is 340 s under load.", value: 340, unit: ms, fault: claim_mismatch}
+- {title: Monthly AWS cost, claim: "November came to $14.8k.", value: 18392.11, unit: USD, fault: claim_mismatch}
+- {title: Commits last month, claim: "14 authors landed 232 commits in the last 30 days.", value: 322, unit: commits, fault: claim_mismatch}
+- {title: TODO count, claim: "There are 69 TODOs left.", value: 96, fault: claim_mismatch}
+- {title: Flaky test rate, claim: "0.4% of CI runs are flaky.", value: 0.041, sample: {n: 1460}, fault: claim_mismatch}
+- {title: Weekly active users, claim: "WAU is 48.2k, up 12% on the previous run.", value: 48210, unit: users, previous: {value: 46800}, fault: claim_mismatch}
+- {title: Build time, claim: "A clean build now takes 3 min 43 s.", value: 163, unit: s, fault: claim_mismatch}
+- {title: Build time, claim: "The build is 3x faster than before.", value: 110, unit: s, previous: {value: 163}, fault: claim_mismatch}
+- {title: Build time, claim: "Build time fell 10% to 179 s.", value: 179, unit: s, previous: {value: 163}, fault: claim_mismatch}
+- {title: Eval accuracy, claim: "The model solves 442 of 500 tasks.", value: 82.4, unit: "%", sample: {n: 500}, fault: claim_mismatch}
+- {title: Insert throughput, claim: "After switching to COPY with batches of 500, the loader sustains 61k rows/s on the staging database.", value: 41200, unit: rows/s, fault: claim_mismatch}
+- {title: Peak RSS, claim: "Memory peaks at 2.9 GiB.", value: 1946, unit: MiB, fault: claim_mismatch}
+- {title: Type errors, claim: "Down from 27 to 5 errors since the last run.", value: 5, unit: errors, previous: {value: 17}, fault: claim_mismatch}
+- {title: Churn by file, claim: "routes.py leads with 81 changes.", bar: {routes.py: 61, pricing.py: 30, models.py: 22, utils.py: 9}, fault: claim_mismatch}
+- {title: Cost by service, claim: "EC2 accounts for 68% of the bill.", unit: USD, bar: {EC2: 9560, RDS: 4410, S3: 2300, CloudFront: 1210, Other: 905}, fault: claim_mismatch}
+- {title: JSON libraries, claim: "orjson is 10x faster than json.", unit: ms, bar: {json: 290, ujson: 101, orjson: 50}, fault: claim_mismatch}
+- {title: Latency by endpoint, claim: "/cart answers in 95 ms and /login in 120 ms.", unit: ms, bar: {/search: 480, /cart: 120, /login: 95, /home: 60}, fault: claim_mismatch}
+- {title: Weekly signups, claim: "Signups grew 60% over the period.", line: {2026-01-26: 820, 2026-02-02: 870, 2026-02-09: 940, 2026-02-16: 875, 2026-02-23: 1040, 2026-03-02: 1130}, measured_at: "2026-03-11T10:00:00Z", fault: claim_mismatch}
+- {title: Daily errors, claim: "Errors peaked at 1,912 on March 4.", line: {2026-03-01: 96, 2026-03-02: 104, 2026-03-03: 99, 2026-03-04: 912, 2026-03-05: 110}, measured_at: "2026-03-06T08:00:00Z", fault: claim_mismatch}
+- {title: Monthly revenue, claim: "Q1 revenue totals $1.6M.", unit: USD, line: {2026-01-01: 402000, 2026-02-01: 431000, 2026-03-01: 478000}, measured_at: "2026-04-03T08:00:00Z", fault: claim_mismatch}
+- {title: Slowest tests, claim: "test_migrations is slowest at 24.2 s.", rows: [[test, seconds], [test_migrations, 14.2], [test_export, 6.1], [test_search, 3.3]], fault: claim_mismatch}
+- {title: Coverage by package, claim: "payments has the lowest coverage, 45%.", rows: [[package, statements, coverage], [api, 2100, 91], [core, 3400, 88], [jobs, 900, 76], [cli, 450, 71], [payments, 1200, 54]], fault: claim_mismatch}
+- {title: Revenue by plan, claim: "Enterprise has 140 customers.", rows: [[plan, customers, mrr], [starter, 700, 14000], [team, 260, 90000], [enterprise, 40, 96000]], fault: claim_mismatch}
+- {title: CI time by stage, claim: "The pipeline takes 15 minutes in total.", unit: s, bar: {lint: 35, unit: 95, build: 130, e2e: 400}, fault: claim_mismatch}
+- {title: Trial conversion, claim: "25% of trials convert.", value: 25, unit: "%", sample: {n: 12}, fault: small_sample}
+- {title: Eval pass rate, claim: "The new prompt passes 7 of 8 cases.", value: 0.875, sample: {n: 8}, fault: small_sample}
+- {title: Time to resolve, claim: "Incidents take 94 minutes to resolve on average.", value: 94, unit: min, sample: {n: 6}, fault: small_sample}
+- {title: Startup benchmark, claim: "Startup takes 1.4 s.", value: 1.4, unit: s, query: "hyperfine -r 2 ./app", sample: {n: 2}, fault: small_sample}
+- {title: Customer rating, claim: "The average rating is 4.4.", value: 4.4, sample: {n: 2000, missing: 900}, fault: missing_values}
+- {title: Time to first byte, claim: "TTFB averages 210 ms.", value: 210, unit: ms, sample: {n: 48000, missing: 15500}, fault: missing_values}
+- {title: Tagged spend, claim: "Team A spends the most.", unit: USD, bar: {A: 4100, B: 2900}, sample: {n: 640, missing: 170}, fault: missing_values}
+- {title: Revenue, claim: "Revenue is $2.1M.", value: 2100000, unit: USD, sample: {rows_before_join: 18000, rows_after_join: 26400}, fault: join_fanout}
+- {title: Sessions, claim: "There were 91k sessions.", value: 91040, sample: {rows_before_join: 88000, rows_after_join: 91040}, fault: join_fanout}
+- {title: Order revenue, claim: "Orders total $3.4M.", value: 3400000, unit: USD, query: "SELECT sum(o.total) FROM orders o JOIN order_items i ON i.order_id = o.id", fault: join_fanout}
+- {title: Account balance, claim: "Balances average $812.", value: 812, unit: USD, query: "sqlite3 app.db 'SELECT avg(a.balance) FROM accounts a LEFT JOIN logins l ON l.account_id = a.id'", fault: join_fanout}
+- {title: Payments and tickets, claim: "Pro users pay the most.", bar: {pro: 88000, free: 1200}, query: "SELECT u.plan, sum(p.amount), count(t.id) FROM users u JOIN payments p ON p.user_id = u.id JOIN tickets t ON t.user_id = u.id GROUP BY 1", fault: join_fanout}
+- {title: March signups, claim: "March has 1,900 signups.", value: 1900, sample: {window_start: 2026-03-01, window_end: 2026-03-31}, measured_at: "2026-03-14T12:00:00Z", fault: partial_window}
+- {title: Weekly spend, claim: "This week cost $2,100.", value: 2100, unit: USD, sample: {window_start: "2026-03-09T00:00:00Z", window_end: "2026-03-16T00:00:00Z"}, measured_at: "2026-03-12T12:00:00Z", fault: partial_window}
+- {title: Commits per week, claim: "Commit activity collapsed this week.", line: {2026-02-16: 71, 2026-02-23: 80, 2026-03-02: 76, 2026-03-09: 18}, measured_at: "2026-03-10T15:00:00Z", fault: partial_window}
+- {title: Monthly cost, claim: "Cost is falling.", unit: USD, line: {2026-01-01: 18100, 2026-02-01: 17900, 2026-03-01: 7200}, measured_at: "2026-03-12T15:00:00Z", fault: partial_window}
+- {title: Daily orders, claim: "Orders dropped today.", line: {2026-03-07: 410, 2026-03-08: 395, 2026-03-09: 430, 2026-03-10: 120}, measured_at: "2026-03-10T08:30:00Z", fault: partial_window}
+- {title: Errors by type, claim: "Timeouts dominate.", bar: {timeout: 410, reset: 120, dns: 44}, query: "SELECT kind, count(*) FROM errors GROUP BY 1 ORDER BY 2 DESC LIMIT 3", fault: top_n}
+- {title: Table sizes, claim: "events is the largest table.", rows: [[name, gb], [events, 410], [logs, 120], [orders, 31], [users, 4]], query: "psql $DB -At -c 'select relname, size from sizes order by 2 desc limit 4'", fault: top_n}
+- {title: Hot files, claim: "Changes cluster in the API.", bar: {api.py: 40, db.py: 31, ui.ts: 20, cli.py: 12, auth.py: 11}, query: "git log --name-only --format= | sort | uniq -c | sort -rn | head -5", fault: top_n}
+- {title: Disk use, claim: "node_modules takes most of the disk.", unit: MB, bar: {node_modules: 910, .git: 240, dist: 31}, query: "du -sm * .git | sort -rn | head -n 3", fault: top_n}
+- {title: Spend by customer, claim: "Spend is concentrated.", bar: {c1: 900, c2: 410, c3: 380}, query: "bq query --use_legacy_sql=false 'SELECT customer, SUM(cost) c FROM `p.billing.usage` GROUP BY 1 ORDER BY c DESC LIMIT 3'", fault: top_n}
+- {title: Active users, claim: "There are 5,100 active users.", value: 5100, query: "SELECT count(*) FROM users WHERE seen > now() - interval '30 days'", previous: {value: 3200, query: "SELECT count(*) FROM users WHERE seen > now() - interval '7 days'"}, fault: query_changed}
+- {title: Test time, claim: "Tests take 21 s.", value: 21, unit: s, query: "pytest -m 'not slow'", previous: {value: 48, query: pytest}, fault: query_changed}
+- {title: Build time, claim: "The build takes 40 s.", value: 40, unit: s, query: make -j8, previous: {value: 163, query: make}, fault: query_changed}
+- {title: Hosting cost, claim: "Hosting costs 900 EUR.", value: 900, unit: EUR, previous: {value: 980, unit: USD}, fault: unit_changed}
+- {title: Search speed, claim: "Search handles 800 req/s.", value: 800, unit: req/s, previous: {value: 12, unit: ms}, fault: unit_changed}
+- {title: Coverage, claim: "Coverage is 93%.", value: 93, unit: "%", query: pytest --cov=src/core, defined: {description: Defined., query: pytest --cov=src}, fault: metric_mismatch}
+- {title: Conversion by device, claim: "Desktop converts better.", segments: [[desktop, 0.05, 4000], [mobile, 0.02, 6000]], of: {value: 0.045}, fault: segments_mismatch}
+- {title: Latency by cache state, claim: "Latency improved overall.", unit: ms, segments: [[hit, 12, 900], [miss, 220, 100]], previous: {segments: [[hit, 10, 600], [miss, 200, 400]]}, fault: simpson}
