@@ -28,6 +28,8 @@ def test_a_fresh_project_is_told_to_run_init_and_then_passes(repo):
     cli("init", "--agent", "claude")
     findings = json.loads(cli("doctor", "--json").stdout)
     assert {"store", "claude"} <= {f["subject"] for f in findings if f["level"] == "ok"}
+    (repo / "opencode.json").write_text("{}")
+    assert cli("doctor").stdout == "Nothing is wrong with this project's set-up.\n"
 
 
 def test_a_moved_interpreter_is_an_error_with_its_fix(repo):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from measure_widget.agents import jsonc
+from measure_widget.agents import doctor, jsonc
 from measure_widget.agents.clients import CLIENTS
 from measure_widget.agents.registration import (
     LOCAL_COMMAND,
@@ -28,8 +28,8 @@ FILES = {
 }
 
 
-def init(name, shared=False):
-    return register(CLIENTS[name], find_checkout(), shared)
+def init(name, scope="local"):
+    return register(CLIENTS[name], find_checkout(), scope)
 
 
 def write(path, text):
@@ -57,7 +57,7 @@ def test_this_interpreter_is_registered_out_of_gits_sight_and_only_once(repo, na
 @pytest.mark.parametrize("name", FILES)
 def test_shared_replaces_the_path_and_can_be_committed(repo, name):
     init(name)
-    init(name, shared=True)
+    init(name, "shared")
     assert registered_command(CLIENTS[name].settings(repo)[0]) == SHARED_COMMAND
     assert sys.executable not in (repo / FILES[name]).read_text()
     assert FILES[name] in git(repo, "status", "--porcelain", "-uall")
@@ -65,7 +65,7 @@ def test_shared_replaces_the_path_and_can_be_committed(repo, name):
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_committed_file_never_gets_this_machines_path(repo, name):
-    init(name, shared=True)
+    init(name, "shared")
     commit(repo)
     init(name)
     assert git(repo, "status", "--porcelain") == ""
@@ -91,6 +91,38 @@ def test_a_committed_file_with_no_private_twin_is_refused_with_the_way_out(repo)
     with pytest.raises(MeasureError, match="--shared"):
         init("codex")
     assert git(repo, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini"])
+def test_the_users_own_settings_are_a_way_out_but_only_when_asked_for(repo, home, name):
+    write(repo / FILES[name], "\n")
+    commit(repo)
+    with pytest.raises(MeasureError, match=f"init --agent {name} --user"):
+        init(name)
+    assert not (home / FILES[name]).exists()
+    assert init(name, "user").path == home / FILES[name]
+    assert (init(name).scope, git(repo, "status", "--porcelain")) == ("user", "")
+    assert {finding.level for finding in doctor.agents(find_checkout())} == {"ok"}
+
+
+def test_another_server_of_our_name_is_not_overwritten(repo):
+    text = '{"mcpServers": {"measure": {"type": "http", "url": "https://example.invalid"}}}'
+    path = write(repo / ".mcp.json", text)
+    with pytest.raises(MeasureError, match="another server"):
+        init("claude")
+    assert (path.read_text(), git(repo, "status", "--porcelain")) == (text, "?? .mcp.json")
+
+
+def test_one_unusable_file_does_not_stop_the_rest_or_their_next_steps(repo):
+    (repo / ".mcp.json").mkdir()
+    (repo / ".gemini").touch()
+    done = cli("init", "--agent=claude", "--agent=gemini", "--agent=codex", check=False)
+    assert (done.returncode, ".mcp.json" in done.stderr, ".gemini" in done.stderr) == (
+        1,
+        True,
+        True,
+    )
+    assert all(words in done.stdout for words in ("restart `codex`", "Ask it", "Measurements"))
 
 
 def test_a_gitignore_that_asks_for_the_file_keeps_the_path_out_of_it(repo):
@@ -155,7 +187,7 @@ def test_a_cloned_link_cannot_point_init_at_the_users_own_settings(repo, home):
     (home / ".codex").mkdir()
     (repo / ".codex").symlink_to(home / ".codex")
     with pytest.raises(MeasureError, match="leads out of the project"):
-        init("codex", shared=True)
+        init("codex", "shared")
     assert not list((home / ".codex").iterdir())
 
 

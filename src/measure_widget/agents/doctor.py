@@ -15,7 +15,6 @@ from measure_widget.agents.registration import (
     LOCAL_COMMAND,
     SHARED_COMMAND,
     GitView,
-    clients_in_use,
     registered_command,
 )
 from measure_widget.agents.reruns import Reruns
@@ -78,19 +77,14 @@ def metrics(checkout: Checkout) -> Iterator[Finding]:
 
 
 def agents(checkout: Checkout) -> Iterator[Finding]:
-    in_use = clients_in_use(checkout.top)
-    registered = False
+    findings: list[Finding] = []
     for client in CLIENTS.values():
         try:
-            findings = list(_registration(client, checkout))
+            findings += _registration(client, checkout)
         except MeasureError as error:
-            findings = [_found("error", client.name, str(error))]
-        registered = registered or bool(findings)
-        if not findings and client in in_use:
-            problem = f"{client.label} does not have the server in this project."
-            findings = [_found("warning", client.name, problem, _run_init(client))]
-        yield from findings
-    if not registered:
+            findings.append(_found("error", client.name, str(error)))
+    yield from findings
+    if not findings:
         problem = "No agent has the server registered in this project."
         yield _found("error", "agents", problem, "Run `measure-widget init`.")
 
@@ -100,27 +94,30 @@ def _run_init(client: type[Client], options: str = "") -> str:
 
 
 def _registration(client: type[Client], checkout: Checkout) -> Iterator[Finding]:
+    user = client.user_settings()
     found = [
-        (s.path, command)
-        for s in client.settings(checkout.top)
-        if (command := registered_command(s))
+        (settings, command)
+        for settings in filter(None, [user, *client.settings(checkout.top)])
+        if (command := registered_command(settings))
     ]
     if not found:
         return
-    for path, (program, *_) in found:
-        if Path(program).is_absolute() and GitView(checkout).would_commit(path.resolve()):
-            problem = f"git would commit {path}, which holds a path of this machine."
+    for settings, (program, *_) in found:
+        if Path(program).is_absolute() and GitView(checkout).would_commit(settings.path.resolve()):
+            problem = f"git would commit {settings.path}, which holds a path of this machine."
             yield _found("warning", client.name, problem, _run_init(client, " --shared"))
-    path, command = found[-1]  # A private entry overrides the team's.
+    settings, command = found[-1]  # Each file overrides those before it.
+    path, again = settings.path, _run_init(client, " --user" * (settings is user))
     if not shutil.which(command[0]):
         problem = f"{path} starts {command[0]}, which is not found."
-        yield _found("error", client.name, problem, _run_init(client))
+        fix = "Put measure-widget on the agent's PATH." if command == SHARED_COMMAND else again
+        yield _found("error", client.name, problem, fix)
     elif command == LOCAL_COMMAND and (fault := _start_fault()):
         problem = f"The server does not start: {fault}"
         yield _found("error", client.name, problem, "Reinstall measure-widget.")
     elif command not in (LOCAL_COMMAND, SHARED_COMMAND):
         problem = f"{path} starts {command[0]}, which is not measure-widget as `init` writes it."
-        yield _found("warning", client.name, problem, _run_init(client))
+        yield _found("warning", client.name, problem, again)
     else:
         yield _found("ok", client.name, f"registered in {path}")
     for problem, fix in client.advice(checkout.top):

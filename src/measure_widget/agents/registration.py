@@ -1,16 +1,17 @@
 """Registers the MCP server with a client, without letting this machine's paths into git."""
 
+import os
 import re
-import shlex
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from measure_widget.agents.clients import CLIENTS
-from measure_widget.agents.clients.base import Client, Settings
+from measure_widget.agents.clients.base import SERVER_NAME, Client, Settings
 from measure_widget.agents.files import replace_file
 from measure_widget.model.errors import MeasureError
 from measure_widget.workspace.checkout import Checkout, git
@@ -21,12 +22,14 @@ LOCAL_COMMAND = [sys.executable, "-P", "-m", "measure_widget", "mcp"]
 _SETTINGS_MB = 32
 _NOTE = "# measure-widget init: holds a path of this machine\n"
 
+Scope = Literal["local", "shared", "user"]
+
 
 @dataclass(frozen=True)
 class Registration:
     path: Path
     changed: bool
-    shared: bool
+    scope: Scope
 
 
 class GitView:
@@ -78,29 +81,41 @@ def registered_command(settings: Settings) -> list[str] | None:
     return command and [str(word) for word in command]
 
 
-def register(client: type[Client], checkout: Checkout, shared: bool) -> Registration:
+def register(client: type[Client], checkout: Checkout, scope: Scope) -> Registration:
     view = GitView(checkout)
     team, *_ = choices = client.settings(view.root)
-    if shared:
+    user = client.user_settings()
+    if scope == "shared":
         path = _real_path(team, view.root)
-        changed = _write(team, path, SHARED_COMMAND)
+        changed = _write(path, _edited(team, SHARED_COMMAND), mode=0o644)
         view.exclude(path, wanted=False)
-        return Registration(team.path, changed, shared=True)
+        return Registration(team.path, changed, scope)
+    if scope == "user":
+        if user is None:
+            raise MeasureError("It has no list of servers for all projects. Leave out --user.")
+        changed = _write(user.path.resolve(), _edited(user, LOCAL_COMMAND))
+        return Registration(user.path, changed, scope)
     for settings in choices:
         path = _real_path(settings, view.root)
         if view.tracks(path):
             continue
-        registered_command(settings)  # A file that we cannot edit should not end up excluded.
+        text = _edited(
+            settings, LOCAL_COMMAND
+        )  # First: a file that we cannot edit is not excluded.
         view.exclude(path, wanted=True)
         if not view.would_commit(path):
-            return Registration(settings.path, _write(settings, path, LOCAL_COMMAND), shared=False)
+            return Registration(settings.path, _write(path, text), scope)
         view.exclude(path, wanted=False)  # A .gitignore asks for the file.
     if registered_command(team) == SHARED_COMMAND:
-        return Registration(team.path, changed=False, shared=True)
+        return Registration(team.path, False, "shared")
+    if user and registered_command(user) == LOCAL_COMMAND:
+        return Registration(user.path, False, "user")
+    init = f"measure-widget init --agent {client.name}"
+    ways = [f"  {init} --shared   # for the team: the bare command, in that file"]
+    ways += [f"  {init} --user     # for you, in every project: {user.path}"] if user else []
     raise MeasureError(
-        f"git would commit {team.path}, so this machine's path does not belong in it. Run "
-        f"`measure-widget init --agent {client.name} --shared`, or add a server named `measure` "
-        f"to your own {client.label} settings, with the command: {shlex.join(LOCAL_COMMAND)}"
+        f"git would commit {team.path}, so this machine's path does not belong in it, and the "
+        "client has no private file for one project. Run:\n" + "\nor:\n".join(ways)
     )
 
 
@@ -128,11 +143,22 @@ def _text_of(settings: Settings) -> Iterator[str]:
         ) from error
 
 
-def _write(settings: Settings, path: Path, command: list[str]) -> bool:
+def _edited(settings: Settings, command: list[str]) -> str | None:
+    """The file's new text; None if it has the command already."""
     with _text_of(settings) as old:
-        new = settings.register(old, command)
-    if new != old:
+        if {"url", "httpUrl"} & settings.entry(old).keys():
+            raise ValueError(f"another server there is named {SERVER_NAME}")
+        if (new := settings.register(old, command)) == old:
+            return None
+        path = settings.path
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise ValueError("it is not a file that you can write to")
+        return new
+
+
+def _write(path: Path, text: str | None, mode: int = 0o600) -> bool:
+    """`mode` is for a new file."""
+    if text is not None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        fresh = 0o644 if command == SHARED_COMMAND else 0o600
-        replace_file(path, new, path.stat().st_mode if path.exists() else fresh)
-    return new != old
+        replace_file(path, text, path.stat().st_mode if path.exists() else mode)
+    return text is not None

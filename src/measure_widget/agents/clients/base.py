@@ -52,7 +52,7 @@ class Client:
     mcp_name: ClassVar[str | None] = None
     """Its `clientInfo.name`."""
     program: ClassVar[str | None] = None
-    next_step: ClassVar[str] = "Restart it in this folder."
+    next_step: ClassVar[str] = ""
     receipt_hint: ClassVar[str | None] = None
     """Set when delivery is not acknowledged: what to check if the prompt never shows up."""
 
@@ -64,6 +64,11 @@ class Client:
     def settings(root: Path) -> list[Settings]:
         """Where it looks for servers: the file that a team shares, then any private ones."""
         return []
+
+    @staticmethod
+    def user_settings() -> Settings | None:
+        """The file that applies to all of this user's projects, and that theirs override."""
+        return None
 
     @classmethod
     def advice(cls, root: Path) -> list[tuple[str, str]]:

@@ -30,7 +30,7 @@ class ClaudeCode(Client):
     label = "Claude Code"
     mcp_name = "claude-code"
     program = "claude"
-    next_step = "Restart it in this folder, and accept the server `measure` if it asks."
+    next_step = "Start or restart `claude` in this folder. Accept the server `measure` if it asks."
     receipt_hint = (
         "Claude Code never confirmed the prompt. If its setting crossSessionInbound is "
         "hold or refuse, use Copy prompt."
@@ -48,8 +48,12 @@ class ClaudeCode(Client):
         local_scope = ("projects", str(find_checkout(root).root), "mcpServers")
         return [
             Settings(root / ".mcp.json"),
-            Settings(_config_folder(Path.home()) / ".claude.json", local_scope),
+            Settings(ClaudeCode.user_settings().path, local_scope),
         ]
+
+    @staticmethod
+    def user_settings() -> Settings:
+        return Settings(_config_folder(Path.home()) / ".claude.json")
 
     def _find_session_file(self) -> Path:
         """Named after the client's process: our parent, unless a launcher stands between."""

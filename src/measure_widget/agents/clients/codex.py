@@ -89,7 +89,7 @@ class Codex(Client):
     label = "Codex"
     mcp_name = "codex-mcp-client"
     program = "codex"
-    next_step = "Restart it in this folder, and trust the folder if it asks."
+    next_step = "Start or restart `codex` in this folder. Trust the folder if it asks."
 
     def __init__(self) -> None:
         super().__init__()
@@ -99,15 +99,24 @@ class Codex(Client):
     def settings(root: Path) -> list[Settings]:
         return [CodexSettings(root / ".codex" / "config.toml")]
 
+    @staticmethod
+    def user_settings() -> Settings:
+        return CodexSettings(
+            Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+        )
+
     @classmethod
     def advice(cls, root: Path) -> list[tuple[str, str]]:
-        user = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
-        project = cls.settings(root)[0].path
-        forwarded = str(_setting(project, "mcp_servers", SERVER_NAME, "env_vars"))
-        folders = (root, find_checkout(root).root)
-        again = "Run `measure-widget init --agent codex`."
+        user, project = cls.user_settings().path, cls.settings(root)[0].path
+        used = project if _setting(project, "mcp_servers", SERVER_NAME) else user
+        forwarded = str(_setting(used, "mcp_servers", SERVER_NAME, "env_vars"))
+        trust = [
+            _setting(user, "projects", str(folder), "trust_level")
+            for folder in (root, find_checkout(root).root)
+        ]
+        again = f"Run `measure-widget init --agent codex{' --user' * (used == user)}`."
         found = []
-        if "trusted" not in (_setting(user, "projects", str(f), "trust_level") for f in folders):
+        if used == project and "trusted" not in trust:
             problem = "Codex reads this folder's settings only once it trusts the folder."
             found.append((problem, "Start `codex` here and accept its question."))
         if not (_setting(project, GRACE) or _setting(user, GRACE)):

@@ -27,7 +27,7 @@ class JupyterSettings(Settings):
 class JupyterAI(Client):
     name = "jupyter-ai"
     label = "Jupyter AI"
-    next_step = "Restart JupyterLab in this folder."
+    next_step = "Start or restart `jupyter lab` in this folder, and open a Jupyter AI chat."
 
     @staticmethod
     def settings(root: Path) -> list[Settings]:

@@ -1,5 +1,6 @@
 """opencode. It names no session and has no inbox."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,14 @@ class Opencode(Client):
     label = "opencode"
     mcp_name = "opencode"
     program = "opencode"
+    next_step = "Start or restart `opencode` in this folder."
 
     @staticmethod
     def settings(root: Path) -> list[Settings]:
         files = (root / "opencode.json", root / ".opencode" / "opencode.json")
         return [OpencodeSettings(file, ("mcp",)) for file in files]
+
+    @staticmethod
+    def user_settings() -> Settings:
+        folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
+        return Opencode.settings(folder)[0]

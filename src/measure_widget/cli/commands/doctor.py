@@ -7,8 +7,9 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
 @click.command()
+@click.option("--verbose", "-v", is_flag=True, help="Also show what is fine.")
 @json_option
-def command(as_json: bool) -> None:
+def command(verbose: bool, as_json: bool) -> None:
     """Say what is wrong with this project's set-up, and how to fix it."""
     from measure_widget.agents.doctor import diagnose
     from measure_widget.workspace.checkout import find_checkout
@@ -16,12 +17,14 @@ def command(as_json: bool) -> None:
     findings = []
     for finding in diagnose(find_checkout()):
         findings.append(finding)
-        if not as_json:
+        if not as_json and (verbose or finding.level != "ok"):
             line = f"{finding.level:8} {finding.subject}: {finding.message}"
             say(line, fg=_COLOURS[finding.level])
             if finding.fix:
                 say(f"{'':8} Fix: {finding.fix}")
     if as_json:
         print_json(findings)
+    elif all(finding.level == "ok" for finding in findings):
+        say("Nothing is wrong with this project's set-up.")
     if broken := dict.fromkeys(f.subject for f in findings if f.level == "error"):
         raise MeasureError(f"The set-up needs attention: {', '.join(broken)}.")
