@@ -97,3 +97,13 @@ def test_the_panel_follows_the_jupyter_theme(page, site):
     finally:
         command(page, "apputils:change-theme", theme="JupyterLab Light")
         expect(panel).to_have_css("color-scheme", "light")
+
+
+def test_more_cards_load_when_the_end_of_the_panel_is_below_the_window(page, site):
+    for number in range(20):
+        site.record(f"m{number}", value=number)
+    panel = run_notebook(page, site, LOAD + "\n" * 15 + "%measurements")
+    expect(card(panel, "m19")).to_be_attached()
+    page.locator(".jp-Cell-inputArea").first.evaluate("(it) => it.scrollIntoView()")
+    panel.locator(".mw-list").evaluate("(it) => it.scrollTo(0, it.scrollHeight)")
+    expect(card(panel, "m0")).to_be_attached()

@@ -4,9 +4,10 @@ import { Card } from "./Card";
 import { useServices } from "./context";
 import type { Page } from "./protocol";
 import { useSteadyList } from "./steady";
-import { useNear } from "./visibility";
+import { useWidth } from "./visibility";
 
 const CROWD = 100;
+const AHEAD_PX = 800;
 
 /** A card that is drawn again only when one of its props changes. */
 function StillCard(props: ComponentProps<typeof Card>) {
@@ -15,12 +16,20 @@ function StillCard(props: ComponentProps<typeof Card>) {
 
 function More({ extend, page }: { extend(): void; page: Page }) {
   const ref = useRef<HTMLButtonElement>(null);
-  const near = useNear(ref, 600);
+  const width = useWidth(ref);
+  // By position, since a notebook may clip the end of the list from an IntersectionObserver.
   useEffect(() => {
-    // `near` is still that of the shorter list just after a page has been added.
-    const below = (ref.current?.getBoundingClientRect().top ?? 0) - innerHeight;
-    if (near && below < 1200) extend();
-  }, [near, page.cards.length]);
+    const extendIfNear = () => {
+      const button = ref.current;
+      if (!width || !button?.parentElement) return;
+      const { top, bottom } = button.parentElement.getBoundingClientRect();
+      const edge = Math.min(bottom, Math.max(top, 0) + innerHeight);
+      if (button.getBoundingClientRect().top - edge < AHEAD_PX) extend();
+    };
+    extendIfNear();
+    addEventListener("scroll", extendIfNear, true);
+    return () => removeEventListener("scroll", extendIfNear, true);
+  }, [width, page.cards.length, page.query]);
   return (
     <button ref={ref} type="button" class="mw-button mw-more" onClick={extend}>
       Show more
