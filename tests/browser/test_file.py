@@ -55,6 +55,7 @@ def test_printing_takes_every_card_not_only_those_on_the_screen(page, site, coun
     )
     with host_file.show(page, site) as panel:
         panel.locator(".bars").first.wait_for()
+        expect(panel.locator("article")).to_have_count(count)
         printed = page.evaluate("""() => {
             dispatchEvent(new Event("beforeprint"));
             const visible = (selector) =>

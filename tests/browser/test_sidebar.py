@@ -138,11 +138,12 @@ def test_projects_are_deleted_restored_purged_and_attached(page, site):
     press(dialog, "Delete for good")
     expect(row(junk)).to_have_count(0)
 
+    press(row(moved), "Open")
+    expect(sidebar(page).locator("article h3")).to_have_text(["moved"])
+    press(sidebar(page), "Projects")
     press(row(moved), "Re-attach…")
     expect(dialog).to_contain_text(f"{site.folder}, and is merged with the 1 measurement there")
     press(dialog, "Attach")
-    expect(row(moved)).to_have_count(0)
-    press(sidebar(page), "Cards")
     expect(sidebar(page).locator("article h3")).to_have_text(["moved", "here"])
 
 

@@ -1,17 +1,18 @@
 /** The exported HTML file, whose data hosts/export/page.py wrote into the page. */
+import { ALL } from "../panel/feed";
 import type { Reply, Request } from "../panel/host";
 import { mount } from "../panel/mount";
+import { inTurn, loadPlotly } from "../panel/plot";
 import type { CardView, Header, Page, Query, Runs } from "../panel/protocol";
 
+const FIRST_CARDS = 8;
 const PAGE_CARDS = 100;
 const PAGE_RUNS = 10;
 
 const element = (id: string) => document.getElementById(id) as HTMLElement;
 
 function gzipped(name: string): Uint8Array<ArrayBuffer> {
-  const holder = element(`data-${name}`);
-  const text = atob(holder.textContent);
-  holder.remove();
+  const text = atob(element(`data-${name}`).textContent);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   return bytes;
@@ -22,10 +23,13 @@ async function lines(name: string): Promise<string[]> {
   return (await new Response(stream).text()).split("\n").slice(0, -1);
 }
 
-/** Each card is there as it was last measured, and again as each branch last measured it. */
+/** A branch's line holds the card as that branch measured it, or its id if that is the newest. */
 function cardsOn(branch: string | null, stored: string[]): CardView[] {
   const start = `[${JSON.stringify(branch)},`;
-  return stored.filter((line) => line.startsWith(start)).map((line) => JSON.parse(line)[1]);
+  const cards = stored.filter((line) => line.startsWith(start)).map((line) => JSON.parse(line)[1]);
+  if (branch === null) return cards;
+  const newest = new Map(cardsOn(null, stored).map((card) => [card.id, card]));
+  return cards.map((card) => newest.get(card) ?? card);
 }
 
 function searchText({ id, title, question, latest }: CardView): string {
@@ -59,36 +63,46 @@ async function history(id: string, offset: number): Promise<Reply> {
   return { result: { runs: runs.slice(offset, end), more: more || end < runs.length } };
 }
 
+/** Chooses between the panel and the plain cards, which a reader without JavaScript sees. */
+const showPanel = (on: boolean) => document.documentElement.classList.toggle("mw-scripted", on);
+
 /** The panel draws only so many cards at once, so a longer list is printed in its plain form. */
-function printLongLists(plain: HTMLElement, shown: () => CardView[]) {
+function keepForPrinting(plain: HTMLElement, shown: () => CardView[]): void {
+  plain.remove();
   addEventListener("beforeprint", () => {
-    if (shown().length <= PAGE_CARDS) return;
+    const drawn = element("panel").querySelectorAll("article").length;
+    if (shown().length <= Math.min(drawn, PAGE_CARDS)) return;
     const ids = new Set(shown().map((card) => card.id));
     for (const card of plain.querySelectorAll("article")) {
       card.hidden = !ids.has(card.dataset.measurementId ?? "");
     }
-    element("panel").hidden = true;
-    document.body.append(plain);
+    element("panel").after(plain);
+    showPanel(false);
   });
   addEventListener("afterprint", () => {
     plain.remove();
-    element("panel").hidden = false;
+    showPanel(true);
   });
 }
 
+const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+
 async function start() {
-  const plotly = gzipped("plotly");
+  showPanel(true);
+  const plotly = async () => gzipped("plotly");
+  const loading = loadPlotly({ plotly }).catch(() => {}); // A chart reports it if this fails.
+  await parsed;
   const [first = "", ...stored] = await lines("cards");
   const header: Header = JSON.parse(first);
   let loaded = { branch: null as string | null, cards: cardsOn(null, stored) };
   let shown: CardView[] = [];
 
-  function page(query: Query, after: string | null): Page {
+  function page(query: Query, after: string | null, size = PAGE_CARDS): Page {
     const { branch } = query;
     if (branch !== loaded.branch) loaded = { branch, cards: cardsOn(branch, stored) };
     shown = matching(loaded.cards, query);
     const rest = shown.slice(shown.findIndex((card) => card.id === after) + 1);
-    const cards = rest.slice(0, PAGE_CARDS);
+    const cards = rest.slice(0, size);
     return { revision: 0, query, header, cards, more: rest.length > cards.length };
   }
 
@@ -98,11 +112,15 @@ async function start() {
     return { error: "An exported file cannot do that." };
   }
 
-  const plain = element("plain");
-  mount(element("panel"), { layout: "page", request, plotly: async () => plotly });
-  plain.remove();
-  printLongLists(plain, () => shown);
+  const firstPage = page(ALL, null, location.hash ? PAGE_CARDS : FIRST_CARDS);
+  mount(element("panel"), { layout: "page", request, plotly, firstPage });
+  keepForPrinting(element("plain"), () => shown);
+  // The cards below the first screen wait for its charts. Then they are there to find and print.
+  await loading;
+  await new Promise((resolve) => setTimeout(resolve));
+  await inTurn(async () => {});
+  element("panel").querySelector<HTMLElement>(".mw-more")?.click();
 }
 
 // If the panel cannot start, as in an old browser, the plain cards are shown instead.
-start().finally(() => document.documentElement.classList.remove("mw-scripted"));
+start().catch(() => showPanel(false));

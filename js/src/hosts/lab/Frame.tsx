@@ -1,4 +1,4 @@
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Ask, useLoaded } from "../../panel/context";
 import type { Host, MenuItem } from "../../panel/host";
 import { mount } from "../../panel/mount";
@@ -57,6 +57,10 @@ export function Frame(props: Props) {
   const ask: Ask = (request) => server.result("manage", { path: watch.place.path, request });
   const pinned = watch.place.project;
   const all = listed.result?.projects ?? [];
+  useEffect(() => {
+    // It was purged, or attached to another folder.
+    if (pinned && listed.result && !all.some(({ id }) => id === pinned)) pin(null);
+  }, [listed.result]);
   const choices = all.filter(({ id, trashed }) => !trashed || id === pinned);
   const isUnique = (name: string) => choices.filter((it) => it.name === name).length === 1;
 
@@ -77,9 +81,6 @@ export function Frame(props: Props) {
                 {isUnique(name) ? name : `${name} (${place})`}
               </option>
             ))}
-            {pinned && !choices.some(({ id }) => id === pinned) && (
-              <option value={pinned}>Pinned project</option>
-            )}
           </select>
           <button type="button" class="mw-button" onClick={() => manage(!managing)}>
             {managing ? "Cards" : "Projects"}

@@ -22,6 +22,7 @@ export class MeasurementsView extends Widget {
   constructor(private options: Options) {
     super();
     this.addClass("mw-lab");
+    this.node.tabIndex = -1;
     this.watch = new Watch(options.server, options.events, options.place);
     this.watch.onChange = () => this.draw();
   }
@@ -42,6 +43,10 @@ export class MeasurementsView extends Widget {
     this.watch.end();
     render(null, this.node);
     super.dispose();
+  }
+
+  protected onActivateRequest(): void {
+    if (!this.node.contains(document.activeElement)) this.node.focus();
   }
 
   protected onAfterAttach(): void {

@@ -88,7 +88,7 @@ export class Watch {
     while (this.outdated && !this.ended) {
       this.outdated = false;
       const { place } = this;
-      const body = { ...place, view: this.id, count_runs: !this.visible };
+      const body = { ...place, view: this.id, hidden: !this.visible };
       try {
         this.take(await this.server.result<State>("watch", body));
         this.settled = place;

@@ -18,14 +18,15 @@ from measure_widget.panel.views import CardView
 
 MAX_RUNS = 100
 """Of each card. js/src/hosts/file.ts tells a reader who asks for earlier ones."""
-_HIDE_PLAIN = 'document.documentElement.className="mw-scripted"'
 
 
 def page_html(backend: Backend, title: str) -> Iterator[str]:
-    """The cards as plain HTML first; the script then puts the panel in their place."""
-    script = (STATIC / "file.js").read_text(encoding="utf-8")
+    """The scripts come first, so that plotly.js is compiled while the rest is being read."""
+    module = (STATIC / "file.js").read_text(encoding="utf-8")
+    script = f'(()=>{{"use strict";{module}}})()'  # A module would wait for the whole page.
+    digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (
-        f"default-src 'none'; script-src {_hash(_HIDE_PLAIN)} {_hash(script)} blob:; "
+        f"default-src 'none'; script-src 'sha256-{digest}' blob:; "
         "style-src 'unsafe-inline'; img-src data: blob:"
     )
     first = backend.page(PageRequest())
@@ -33,28 +34,27 @@ def page_html(backend: Backend, title: str) -> Iterator[str]:
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'<title>{escape(title)}</title><link rel="icon" href="data:,">'
-        f"<style>{PAGE_CSS}</style><script>{_HIDE_PLAIN}</script></head>\n"
+        f'<title>{escape(title)}</title><link rel="icon" href="data:,"><style>{PAGE_CSS}</style>\n'
+        f"{_data('plotly', (STATIC / 'plotly.js.gz').read_bytes())}"
+        f"<script>{script}</script></head>\n"
         f'<body class="mw-shared">{heading_html(title, byline(backend.selection))}'
-        f'<main id="panel"></main><main id="plain">{blocks_html(first.header.summary)}\n'
+        f'<main><div id="panel"></div><div id="plain">'
+        f"{blocks_html(first.header.summary)}\n"
     )
-    cards, runs = _Lines(), _Lines()
+    cards, runs, newest = _Lines(), _Lines(), {}
     cards.add(first.header)
     for card in backend.snapshot():
         yield card_html(card) + "\n"
         cards.add([None, card])
+        newest[card.id] = card.latest and card.latest.run_id
         if card.run_count > 1:
             runs.add([card.id, _history(backend, card)])
-    if not first.cards:
-        yield "<p>No measurements.</p>"
+    yield f"{'' if newest else '<p>No measurements.</p>'}</div></main>\n"
     for branch in first.header.branches:
         for card in backend.snapshot(Query(branch=branch)):
-            cards.add([branch, card])
-    yield "</main>\n"
-    plotly = (STATIC / "plotly.js.gz").read_bytes()
-    for name, data in {"plotly": plotly, "cards": cards.end(), "runs": runs.end()}.items():
-        yield f'<script type="text/plain" id="data-{name}">{b64encode(data).decode()}</script>\n'
-    yield f'<script type="module">{script}</script></body></html>\n'
+            same = card.latest and card.latest.run_id == newest.get(card.id)
+            cards.add([branch, card.id if same else card])
+    yield f"{_data('cards', cards.end())}{_data('runs', runs.end())}</body></html>\n"
 
 
 class _Lines:
@@ -80,5 +80,5 @@ def _history(backend: Backend, card: CardView) -> Runs:
     return found
 
 
-def _hash(script: str) -> str:
-    return f"'sha256-{b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+def _data(name: str, gzipped: bytes) -> str:
+    return f'<script type="text/plain" id="data-{name}">{b64encode(gzipped).decode()}</script>\n'

@@ -39,7 +39,7 @@ class Body(BaseModel):
     """A stored project's id, to use in place of that folder's."""
     request: Any = None
     view: str = Field("", max_length=64)
-    count_runs: bool = False
+    hidden: bool = False
     id: str = ""
     notebook_folder: str = Field("", max_length=4096)
 
@@ -96,13 +96,11 @@ class _Route(APIHandler):
         folder = await self.folder(self.body.path)
         return await _in_thread(lambda: open_project(folder, read_only=self.read_only))
 
-    async def backend(self) -> Backend:
-        return Backend(await self.project(), read_only=self.read_only, extras=EXTRAS)
-
 
 class _Panel(_Route):
     async def answer(self) -> dict[str, Any]:
-        return await _in_thread((await self.backend()).handle, self.body.request)
+        backend = Backend(await self.project(), read_only=self.read_only, extras=EXTRAS)
+        return await _in_thread(backend.handle, self.body.request)
 
 
 class _Watch(_Route):
@@ -111,12 +109,13 @@ class _Watch(_Route):
     _track_activity = False  # An open page must not keep an idle server from being culled.
 
     async def answer(self) -> dict[str, Any]:
-        backend = await self.backend()
-        project, version, runs = backend.project, None, None
+        project, version, runs = await self.project(), None, None
+        # A hidden view only counts runs, so agents need not be watched for it.
+        backend = Backend(project, read_only=self.read_only or self.body.hidden)
         # While the store cannot be read the watch goes on, and so notices when it is back.
         with suppress(MeasureError):
             version = await _in_thread(backend.version)
-            if self.body.count_runs:
+            if self.body.hidden:
                 runs = await _in_thread(lambda: Projects(self.read_only).runs(project.key))
         self.watches.renew(self.body.view, backend, version)
         state = {"project": project_id(project.key), "version": repr(version), "runs": runs}

@@ -31,6 +31,8 @@ class Report:
         assert self.project.checkout
         chosen = self.selection
         source = (
+            # What a kernel prints goes to the viewer, and may name the store or a path.
+            "import logging, warnings; logging.disable(); warnings.simplefilter('ignore')\n"
             "import measure_widget as mw\n"
             f"project = mw.open({str(self.project.checkout.folder)!r}, read_only=True)\n"
             f"mw.Panel(project, ids={chosen.ids!r}, search={chosen.search or ''!r}, "
