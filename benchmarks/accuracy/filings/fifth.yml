@@ -1,5 +1,4 @@
-# Model-labelled filings of invented data, written after the faults that fourth.yml showed were
-# fixed. All are claims, the only kind that had raised false alarms. Format: ../checks.py
+# Model-labelled filings of invented data, used to tune the rules. Format: ../checks.py
 
 # Sound
 - {title: Build time, claim: "The build dropped from 3 min 34 s to 2 min 43 s, 51 s faster.", value: 163, unit: s, previous: {value: 214}}

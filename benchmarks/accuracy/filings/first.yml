@@ -1,4 +1,4 @@
-# Model-labelled filings of invented data. The rules were tuned on these. Format: ../checks.py
+# Model-labelled filings of invented data, used to tune the rules. Format: ../checks.py
 
 # Sound
 - {title: Build time, claim: "A clean build takes 2 min 43 s on 8 cores.", value: 163, unit: s}

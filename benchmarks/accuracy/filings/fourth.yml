@@ -1,5 +1,4 @@
-# Model-labelled filings of invented data, written after the faults that third.yml showed were
-# fixed. Format: ../checks.py
+# Model-labelled filings of invented data, used to tune the rules. Format: ../checks.py
 
 # Sound
 - {title: Cold start of the CLI, claim: "`tool --help` returns in 182 ms ± 6 ms (mean of 50 runs), versus 675 ms for the old entry point.", value: 0.182, unit: s, sample: {n: 50}}

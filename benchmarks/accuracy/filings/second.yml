@@ -1,4 +1,4 @@
-# Model-labelled filings of invented data, written after tuning on first.yml. Format: ../checks.py
+# Model-labelled filings of invented data, used to tune the rules. Format: ../checks.py
 
 # Sound
 - {title: Docker build (warm cache), claim: "With a warm cache the image builds in 38 seconds — down from roughly 4 minutes cold.", value: 38.2, unit: seconds}

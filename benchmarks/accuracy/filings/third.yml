@@ -1,5 +1,4 @@
-# Model-labelled filings of invented data, written after the faults that second.yml showed were
-# fixed. Most are claims and joins, the hardest kinds. Format: ../checks.py
+# Model-labelled filings of invented data, used to tune the rules. Format: ../checks.py
 
 # Sound
 - {title: p99 checkout latency, claim: "p99 checkout latency is 1.84s (p50: 220ms) across 48k requests in the past 24h.", value: 1840, unit: ms}

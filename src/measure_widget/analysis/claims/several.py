@@ -14,7 +14,7 @@ from measure_widget.analysis.claims.figures import Figure
 from measure_widget.analysis.claims.labels import Mentions
 from measure_widget.analysis.claims.matching import DERIVED, in_terms_of, states_change
 from measure_widget.analysis.claims.reading import Reading
-from measure_widget.analysis.claims.roles import counted_nouns, role_of
+from measure_widget.analysis.claims.roles import counted_nouns, role_of, subject
 from measure_widget.analysis.words import singular, vocabulary, words
 from measure_widget.model.numbers import format_quantity
 
@@ -66,7 +66,7 @@ class SeveralNumbers:
             budget -= 1
             # Its clause says what it is about, but it may be worked out from all of its sentence.
             wide = self.mentions.within(figure.sentence)
-            near = self.mentions.within(figure.clause) if figure.before else wide
+            near = self.mentions.within(figure.clause) or (set() if subject(figure) else wide)
             views = self._views(figure, near)
             if not self._is_about_data(figure, views, is_change, bool(owner)):
                 continue
@@ -132,8 +132,9 @@ class SeveralNumbers:
         is_small = figure.step >= 1 and said <= max(12, len(view.values))
         if (is_small or said < view.summary.ordered[0] / 3) and not is_tied:
             return False
-        is_likely = is_near and (is_tied or not nouns)
-        return (is_likely and is_owned) or self.reading.fits(figure, view.column, is_likely)
+        if is_near and (is_tied or (is_owned and not nouns)):
+            return True
+        return self.reading.fits(figure, view.column, is_near and not nouns)
 
     def _is_share(self, figure: Figure, said: set[str], named: bool) -> bool:
         """Of the data's own total, which a ranking that was cut short does not hold."""

@@ -1,0 +1,69 @@
+# Model-labelled sound filings of invented data, written to provoke false alarms: most give a
+# figure that looks like the filed one and is of something else. Format: ../checks.py
+
+- {title: Build time, claim: "Linking alone takes 41 s; the rest is compilation.", value: 163, unit: s}
+- {title: Build time, claim: "Most of the build is spent in codegen (94 s).", value: 163, unit: s}
+- {title: Build time, claim: "Incremental builds are still fine at 4 s, but a clean build is painful.", value: 163, unit: s}
+- {title: Build time, claim: "The build is over its budget by 43 s.", value: 163, unit: s, previous: {value: 160}}
+- {title: Build time, claim: "Turning off debug info takes 20 s off the build.", value: 143, unit: s}
+- {title: Build time, claim: "Building with 4 jobs is 3.1x faster than serially.", value: 52, unit: s, previous: {value: 53}}
+- {title: Test time, claim: "The slowest test takes 11 s.", value: 94, unit: s}
+- {title: Test time, claim: "Tests average 73 ms each.", value: 94, unit: s}
+- {title: Test time, claim: "I raised the timeout to 120 s, and the suite now passes.", value: 94, unit: s}
+- {title: Test count, claim: "14 tests are skipped on Windows.", value: 1284, unit: tests}
+- {title: Test count, claim: "Wrote 22 new tests for the parser.", value: 1284, unit: tests, previous: {value: 1262}}
+- {title: Failing tests, claim: "Ran 412 tests; a handful fail.", value: 6, unit: tests}
+- {title: Failing tests, claim: "406 tests pass.", value: 6, unit: tests, sample: {n: 412}}
+- {title: Failing tests, claim: "All 412 tests pass.", value: 0, unit: tests}
+- {title: Lint errors, claim: "Fixed 31 errors in the API package.", value: 12, unit: errors}
+- {title: Coverage, claim: "The new module is 100% covered, which lifts the total slightly.", value: 84.2, unit: "%", previous: {value: 83.9}}
+- {title: Coverage, claim: "Coverage is 0.8% short of the gate.", value: 84.2, unit: "%"}
+- {title: Coverage, claim: "Coverage rose 0.3 points; diff coverage is 96%.", value: 84.2, unit: "%", previous: {value: 83.9}}
+- {title: p95 latency, claim: "The median is a healthy 80 ms, but the tail is long.", value: 940, unit: ms}
+- {title: p95 latency, claim: "p99 is worse still, at 2.1 s.", value: 940, unit: ms}
+- {title: Mean latency, claim: "Latency ranged from 80 ms to 400 ms.", value: 140, unit: ms}
+- {title: Mean latency, claim: "With a 50 ms network delay injected, latency stays acceptable.", value: 140, unit: ms}
+- {title: Query time, claim: "Before the index the query took 2.4 s; now it is instant.", value: 38, unit: ms}
+- {title: Monthly cost, claim: "That works out to $0.12 per customer.", value: 18392, unit: USD}
+- {title: Monthly cost, claim: "Idle GPUs waste $4,100 of the monthly bill.", value: 18392, unit: USD}
+- {title: Monthly cost, claim: "Our annual run rate is $221k.", value: 18392, unit: USD}
+- {title: Monthly cost, claim: "Cost is up 6%, mainly because storage grew 40%.", value: 18392, unit: USD, previous: {value: 17350}}
+- {title: Image size, claim: "Switching to a 45 MB slim base made the image much smaller.", value: 310, unit: MB}
+- {title: Peak memory, claim: "Parsing a 200 MB file no longer runs out of memory.", value: 610, unit: MB}
+- {title: Peak memory, claim: "Memory fits on a 1 GB instance.", value: 610, unit: MB}
+- {title: Error rate, claim: "80% of the errors come from one client.", value: 1.4, unit: "%"}
+- {title: Error rate, claim: "The canary at 5% of traffic shows no rise in errors.", value: 1.4, unit: "%"}
+- {title: Active users, claim: "We gained 1,410 users.", value: 48210, unit: users, previous: {value: 46800}}
+- {title: Active users, claim: "3,900 new users joined, more than replacing those who left.", value: 48210, unit: users, previous: {value: 46800}}
+- {title: Open pull requests, claim: "The oldest has been open for 212 days.", value: 143}
+- {title: Open pull requests, claim: "Dependabot opened 61 of the open pull requests.", value: 143}
+- {title: Throughput, claim: "Throughput holds with 1,000 connections open.", value: 2400, unit: req/s}
+- {title: Accuracy, claim: "Accuracy matches the 91% reported in the paper, near enough.", value: 0.896}
+- {title: Accuracy, claim: "The old model scored 71%; the new one is clearly better.", value: 0.83}
+- {title: Deploys, claim: "We deploy about 3 times a day.", value: 92, unit: deploys}
+- {title: Time by stage, claim: "Within build, webpack takes 88 s.", unit: s, bar: {lint: 35, test: 95, build: 130, e2e: 400}}
+- {title: Time by stage, claim: "e2e spends 150 s waiting for containers.", unit: s, bar: {lint: 35, test: 95, build: 130, e2e: 400}}
+- {title: Time by stage, claim: "e2e is 61% of the pipeline, and 20% of its runs are retried.", unit: s, bar: {lint: 35, test: 95, build: 130, e2e: 400}}
+- {title: Time by stage, claim: "The stages run in parallel, so the wall time is 7 min 10 s.", unit: s, bar: {lint: 35, test: 95, build: 130, e2e: 400}}
+- {title: Time by stage, claim: "lint and test take 35 s and 95 s.", unit: s, bar: {lint: 35, test: 95, build: 130, e2e: 400}}
+- {title: Cost by service, claim: "Compute and databases are 76% of the bill.", unit: USD, bar: {EC2: 9560, RDS: 4410, S3: 2300, CloudFront: 1210, Other: 905}}
+- {title: Cost by service, claim: "S3 grew 40% since October.", unit: USD, bar: {EC2: 9560, RDS: 4410, S3: 2300, CloudFront: 1210, Other: 905}}
+- {title: Cost by service, claim: "RDS costs $4,410, of which backups are $700.", unit: USD, bar: {EC2: 9560, RDS: 4410, S3: 2300, CloudFront: 1210, Other: 905}}
+- {title: Cost by service, claim: "EC2 includes $3,100 for idle staging hosts.", unit: USD, bar: {EC2: 9560, RDS: 4410, S3: 2300, CloudFront: 1210, Other: 905}}
+- {title: Cost by service, claim: "EC2 dominates; its instances run at 18% CPU.", unit: USD, bar: {EC2: 9560, RDS: 4410, S3: 2300, CloudFront: 1210, Other: 905}}
+- {title: Churn by file, claim: "routes.py has 95 functions and changes most often.", bar: {routes.py: 61, pricing.py: 30, models.py: 22}}
+- {title: Churn by file, claim: "routes.py changed 61 times and appears in 45% of bug fixes.", bar: {routes.py: 61, pricing.py: 30, models.py: 22}}
+- {title: Orders by device, claim: "Mobile leads with 620 orders but converts 30% worse.", bar: {Mobile: 620, Desktop: 300, Tablet: 80}}
+- {title: Orders by device, claim: "Mobile orders are 15% smaller than Desktop orders.", bar: {Mobile: 620, Desktop: 300, Tablet: 80}, caveats: [Basket size is from another query.]}
+- {title: Latency by endpoint, claim: "/search takes 480 ms, of which the database is 390 ms.", unit: ms, bar: {/search: 480, /cart: 120, /login: 95}}
+- {title: Latency by endpoint, claim: "/search was 900 ms before the cache.", unit: ms, bar: {/search: 480, /cart: 120, /login: 95}}
+- {title: Latency by endpoint, claim: "Caching made /search 2x faster.", unit: ms, bar: {/search: 480, /cart: 130, /login: 95}}
+- {title: Weekly signups, claim: "Signups have settled at around 900.", line: {2026-01-26: 420, 2026-02-02: 570, 2026-02-09: 940, 2026-02-16: 835, 2026-02-23: 965, 2026-03-02: 850}}
+- {title: Weekly signups, claim: "The launch brought roughly 400 extra signups a week.", line: {2026-01-26: 420, 2026-02-02: 570, 2026-02-09: 940, 2026-02-16: 835, 2026-02-23: 965, 2026-03-02: 850}}
+- {title: Weekly signups, claim: "February brought 3,310 signups.", line: {2026-01-26: 420, 2026-02-02: 570, 2026-02-09: 940, 2026-02-16: 835, 2026-02-23: 965, 2026-03-02: 850}}
+- {title: Weekly signups, claim: "Signups doubled, while ad spend rose 35%.", line: {2026-01-26: 420, 2026-02-02: 570, 2026-02-09: 940, 2026-02-16: 835, 2026-02-23: 965, 2026-03-02: 850}}
+- {title: Model comparison, claim: "large is best, but needs 80 GB and 3x the latency.", rows: [[model, accuracy, cost_usd], [large, 0.91, 12.5], [medium, 0.89, 6.0], [small, 0.87, 2.5]]}
+- {title: Model comparison, claim: "Moving to small saves $10 a run, or $3,000 over the project.", rows: [[model, accuracy, cost_usd], [large, 0.91, 12.5], [medium, 0.89, 6.0], [small, 0.87, 2.5]]}
+- {title: Coverage by package, claim: "payments has 552 uncovered statements.", rows: [[package, statements, coverage], [api, 2100, 91], [core, 3400, 88], [payments, 1200, 54]]}
+- {title: Coverage by package, claim: "Overall coverage is 83%.", rows: [[package, statements, coverage], [api, 2100, 91], [core, 3400, 88], [payments, 1200, 54]]}
+- {title: Timings, claim: "The mean is 1.21 s, with a spread of 3%.", value: 1.21, unit: s, rows: [[Median (s), Std dev (s), Min (s), Max (s)], [1.2, 0.04, 1.15, 1.3]]}

@@ -1,0 +1,125 @@
+# Model-labelled filings of invented data, written without sight of the rules. Format: ../checks.py
+
+# Sound
+- {title: Regex compile time, claim: "Compiling all 340 patterns takes 27 ms, down from 41 ms.", value: 27.3, unit: ms, previous: {value: 41.1}}
+- {title: Formatter run, claim: "Mean 1.82 s ± 0.04 s (min 1.77 s, max 1.91 s).", value: 1.82, unit: s, query: "hyperfine --warmup 3 'fmt src'", sample: {n: 10}}
+- {title: Hash map lookup, claim: "A lookup costs 38 ns/op with 0 allocations.", value: 38.4, unit: ns, query: "go test -bench Lookup -benchmem"}
+- {title: Integration suite, claim: "The integration suite runs in just over 7 minutes, and starting the 5 containers eats the first 50 seconds.", value: 431, unit: s}
+- {title: Failing tests, claim: "9 of 2,140 tests fail on Python 3.13; 6 of them share one cause.", value: 9, unit: tests}
+- {title: Test count, claim: "This branch adds 28 tests.", value: 668, unit: tests, previous: {value: 640}}
+- {title: Branch coverage, claim: "Branch coverage stands at 74%, well short of line coverage (89%).", value: 0.742}
+- {title: Mutation score, claim: "The tests kill 618 of 790 mutants; 172 survive.", value: 78.2, unit: "%", sample: {n: 790}}
+- {title: Binary size, claim: "With LTO the release binary is 8.1 MB, a quarter smaller.", value: 8100000, unit: bytes, previous: {value: 10800000}}
+- {title: Repository size, claim: "A fresh clone is 640 MB. One 212 MB video committed in 2021 is a third of it.", value: 640, unit: MB, query: git count-objects -vH}
+- {title: Checkout p99, claim: "p99 held at 910 ms through a 15-minute ramp to 1,500 req/s.", value: 0.91, unit: s, sample: {n: 640000}}
+- {title: CI spend, claim: "GitHub Actions cost $1,940 last month; macOS runners, at 10x the Linux price, made up 61%.", value: 1940.2, unit: USD}
+- {title: Embedding cost, claim: "Embedding the corpus costs $26 at $0.13 per million tokens.", value: 26.0, unit: USD}
+- {title: Contributors, claim: "57 people have contributed, but 4 wrote 80% of the commits.", value: 57, query: "git shortlog -sn | wc -l"}
+- {title: Stale branches, claim: "112 of 160 remote branches have had no commit for 90 days.", value: 112, unit: branches}
+- {title: Lint warnings, claim: "Warnings halved after enabling autofix.", value: 204, unit: warnings, previous: {value: 411}}
+- {title: Lint warnings, claim: "204 warnings remain; E501 alone gives 131.", value: 204, unit: warnings, previous: {value: 411}}
+- {title: Monthly churn, claim: "2.3% of subscribers left in February, which annualises to about 24%.", value: 2.3, unit: "%", sample: {n: 18200, window_start: 2026-02-01, window_end: 2026-02-28}, measured_at: "2026-03-04T10:00:00Z"}
+- {title: Paying accounts, claim: "We are 130 accounts short of the 5,000 goal.", value: 4870, unit: accounts}
+- {title: Lead time, claim: "A change reaches production in a median of 1.5 days.", value: 36.4, unit: h, sample: {n: 233}}
+- {title: Idle memory, claim: "Each worker idles at 310 MB, so 8 workers need about 2.5 GB.", value: 310, unit: MB}
+- {title: Queue throughput, claim: "The consumer drains 2.2k messages a second and clears a 1M backlog in under 8 minutes.", value: 2210, unit: msg/s}
+- {title: Cache hit ratio, claim: "Nine in ten reads hit the cache.", value: 0.903, sample: {n: 1800000}}
+- {title: Migration time, claim: "Backfilling 42M rows took 1 h 12 min on a db.r6g.2xlarge.", value: 72, unit: min}
+- {title: Retrieval recall, claim: "recall@10 is 0.83, against 0.71 for BM25.", value: 0.83, sample: {n: 1200}}
+- {title: Duplicate emails, claim: "1,902 rows (0.4% of the table) share an email with another row.", value: 1902, unit: rows, sample: {n: 475000, missing: 310}}
+- {title: Install time, claim: "uv installs everything in 3.4 s where pip needed 52 s.", value: 3.4, unit: s}
+- {title: Uptime, claim: "Uptime was 99.95%, or 22 minutes down, above our 99.9% commitment.", value: 99.95, unit: "%"}
+- {title: Page weight, claim: "The page weighs 2.1 MB, 5% less than at the last run.", value: 2.1, unit: MB, previous: {value: 2210, unit: kB}}
+- {title: Cyclomatic complexity, claim: "Average complexity is 4.2 (grade A), though 11 functions score over 20.", value: 4.2, sample: {n: 1830}}
+- {title: Lines by language, claim: "TypeScript is 58% of the code, at 41k lines.", unit: lines, bar: {TypeScript: 41200, Python: 22100, SQL: 5300, Shell: 2400}, query: "cloc . --csv | head -40"}
+- {title: Commits by weekday, claim: "Weekends see under 5% of commits; Tuesday is busiest with 212.", bar: {Mon: 180, Tue: 212, Wed: 198, Thu: 190, Fri: 141, Sat: 22, Sun: 17}}
+- {title: Spend by model, claim: "The large model takes $812 of $1,050 while serving only 12% of calls.", unit: USD, bar: {large: 812, medium: 171, small: 67}}
+- {title: Import time, claim: "torch adds 1.9 s to startup; everything else together adds 0.7 s.", unit: ms, bar: {torch: 1900, pandas: 410, requests: 120, click: 40, ours: 130}}
+- {title: Compression, claim: "zstd -3 gets within 6% of the size of gzip -9.", unit: MB, bar: {none: 100, gzip -9: 31.0, zstd -3: 32.7, lz4: 47.5}}
+- {title: Responses by status, claim: "97% of responses are 200s, and 503s outnumber 500s three to one.", bar: {"200": 97000, "404": 2200, "500": 200, "503": 600}}
+- {title: Open bugs, claim: "The backlog shrank by 45 bugs in five weeks, about 9 a week.", line: {2026-01-05: 190, 2026-01-12: 184, 2026-01-19: 170, 2026-01-26: 166, 2026-02-02: 151, 2026-02-09: 145}, measured_at: "2026-02-17T10:00:00Z"}
+- {title: Nightly build time, claim: "Builds jumped from about 6 to about 9 minutes on 4 May, after the upgrade to Node 22.", unit: s, line: {2026-05-01: 355, 2026-05-02: 362, 2026-05-03: 358, 2026-05-04: 541, 2026-05-05: 536}, measured_at: "2026-05-06T10:00:00Z"}
+- {title: Database size, claim: "The database grows about 20 GB a month and will hit the 500 GB disk in September.", unit: GB, line: {2026-01-01: 338, 2026-02-01: 357, 2026-03-01: 379, 2026-04-01: 398}, measured_at: "2026-05-02T10:00:00Z"}
+- {title: Latency by batch size, claim: "Going from batch 16 to 64 triples latency, to 96 ms.", unit: ms, line: {1: 9, 4: 14, 16: 32, 64: 96}}
+- {title: Tickets by channel, claim: "Email and chat together bring 1,450 tickets, 85% of all.", bar: {email: 900, chat: 550, phone: 180, social: 70}}
+- {title: Largest dependencies, claim: "aws-sdk (71 MB) is nearly a fifth of the 390 MB node_modules.", rows: [[package, size_mb], [aws-sdk, 71], [typescript, 38], [next, 33]]}
+- {title: Experiment result, claim: "Variant B converts at 4.6% against 4.1%, a 12% lift (p = 0.03).", rows: [[variant, users, conversions], [A, 15000, 615], [B, 15100, 695]]}
+- {title: Serializer benchmark, claim: "msgpack encodes 2.5x faster than JSON and its output is 30% smaller.", rows: [[format, encode_us, decode_us, bytes], [json, 50, 64, 1000], [msgpack, 20, 31, 700], [protobuf, 14, 18, 420]]}
+- {title: Results by suite, claim: "11 failures in 1,530 tests, 8 of them in e2e.", rows: [[suite, passed, failed], [unit, 1200, 0], [integration, 247, 3], [e2e, 72, 8]]}
+- {title: Slow queries, claim: "The report query averages 2.3 s but runs only 40 times a day; the feed query costs more in total.", rows: [[query, calls, mean_ms], [report, 40, 2300], [feed, 91000, 18], [login, 12000, 3]], query: "SELECT query, calls, mean_ms FROM pg_stat_statements WHERE mean_ms > 2 ORDER BY 3 DESC LIMIT 25"}
+- {title: Sales by category, claim: "Books sell the most, $48k.", unit: USD, bar: {books: 48100, games: 30200, music: 9900}, query: "duckdb shop.db \"SELECT p.category, sum(s.amount) FROM sales s JOIN products p ON s.product_id = p.id GROUP BY ALL\""}
+- {title: Teams with a deploy, claim: "31 teams deployed in the past 14 days.", value: 31, query: "SELECT count(*) FROM teams t WHERE EXISTS (SELECT 1 FROM deploys d WHERE d.team_id = t.id)"}
+- {title: Comments on public posts, claim: "Public posts have 72k comments.", value: 72110, query: "SELECT count(c.id) FROM posts p JOIN comments c ON c.post_id = p.id WHERE p.public"}
+- {title: Recent job duration, claim: "The last 200 jobs averaged 44 s.", value: 44.2, unit: s, query: "SELECT avg(secs) FROM (SELECT secs FROM jobs ORDER BY id DESC LIMIT 200) j", sample: {n: 200}}
+- {title: Age of the first commit, claim: "The project is six and a half years old.", value: 2371, unit: days, query: "git log --reverse --format=%at | head -n1"}
+- {title: Refund rate, claim: "Refunds are 1.8% of orders.", value: 0.018, query: "SELECT avg(r.id IS NOT NULL) FROM orders o LEFT JOIN refunds r ON r.id = o.refund_id", sample: {n: 52000, rows_before_join: 52000, rows_after_join: 52000}}
+- {title: Request rate, claim: "Traffic averages 840 req/s, some 73M requests a day.", value: 840, unit: req/s, query: "sum(rate(http_requests_total[24h]))"}
+- {title: Signups, claim: "412 signups, 19 fewer than last time.", value: 412, query: "SELECT count(*)\nFROM signups", previous: {value: 431, query: "SELECT count(*) FROM signups"}}
+- {title: Deploy time, claim: "A deploy takes 90 seconds.", value: 1.5, unit: min, previous: {value: 95, unit: s}}
+- {title: Order value by region, claim: "EU orders average $70 and US orders $50.", unit: USD, segments: [[EU, 70, 300], [US, 50, 700]], of: {value: 56, unit: USD}}
+- {title: Validation loss, claim: "Loss reached 1.93 at step 12,000 with a learning rate of 3e-4.", value: 1.931}
+- {title: Feature flags, claim: "Of 84 flags, 29 have been at 100% for over 6 months and can go.", value: 29, unit: flags}
+- {title: Lambda cold start, claim: "Cold starts take 780 ms at 512 MB. Warm calls take 12 ms, and only 0.3% of calls are cold.", value: 780, unit: ms, sample: {n: 310}}
+- {title: Median PR size, claim: "I looked at the 600 PRs merged since January, leaving out 45 from bots. The median touches 86 lines, but the mean is 410 lines because of a few vendored updates.", value: 86, unit: lines, sample: {n: 555}}
+
+# Faulty
+- {title: Regex compile time, claim: "Compiling all 340 patterns takes 17 ms.", value: 27.3, unit: ms, fault: claim_mismatch}
+- {title: Hash map lookup, claim: "A lookup costs 38 µs.", value: 38.4, unit: ns, fault: claim_mismatch}
+- {title: Integration suite, claim: "The integration suite runs in under 5 minutes.", value: 431, unit: s, fault: claim_mismatch}
+- {title: Failing tests, claim: "Only 4 tests still fail on Python 3.13.", value: 9, unit: tests, fault: claim_mismatch}
+- {title: Branch coverage, claim: "Branch coverage stands at 84%.", value: 0.742, fault: claim_mismatch}
+- {title: Mutation score, claim: "The mutation score improved to 87.2% after the new property tests.", value: 78.2, unit: "%", previous: {value: 75.0}, fault: claim_mismatch}
+- {title: Binary size, claim: "LTO made the binary 40% smaller.", value: 8100000, unit: bytes, previous: {value: 10800000}, fault: claim_mismatch}
+- {title: Repository size, claim: "A fresh clone is 6.4 GB.", value: 640, unit: MB, fault: claim_mismatch}
+- {title: CI spend, claim: "GitHub Actions cost us $1,490 last month.", value: 1940.2, unit: USD, fault: claim_mismatch}
+- {title: Contributors, claim: "The project has 75 contributors.", value: 57, fault: claim_mismatch}
+- {title: Lint warnings, claim: "Warnings are down to 104.", value: 204, unit: warnings, previous: {value: 411}, fault: claim_mismatch}
+- {title: Monthly churn, claim: "Churn was 3.2% in February.", value: 2.3, unit: "%", sample: {n: 18200}, fault: claim_mismatch}
+- {title: Lead time, claim: "Median lead time is 3.5 days.", value: 36.4, unit: h, fault: claim_mismatch}
+- {title: Queue throughput, claim: "Throughput rose 25% to 2,210 msg/s.", value: 2210, unit: msg/s, previous: {value: 2050}, fault: claim_mismatch}
+- {title: Migration time, claim: "I ran the backfill against a copy of production with 42M rows, and it completed in 1 h 42 min without locking the table.", value: 72, unit: min, fault: claim_mismatch}
+- {title: Retrieval recall, claim: "Recall is 0.93.", value: 0.83, sample: {n: 1200}, fault: claim_mismatch}
+- {title: Paying accounts, claim: "We now have 5.8k paying accounts.", value: 4870, unit: accounts, fault: claim_mismatch}
+- {title: Idle memory, claim: "Idle memory dropped by 40 MB.", value: 350, unit: MB, previous: {value: 310}, fault: claim_mismatch}
+- {title: Test count, claim: "668 tests, 48 more than the previous run.", value: 668, unit: tests, previous: {value: 640}, fault: claim_mismatch}
+- {title: Lines by language, claim: "TypeScript makes up 75% of the code.", unit: lines, bar: {TypeScript: 41200, Python: 22100, SQL: 5300, Shell: 2400}, fault: claim_mismatch}
+- {title: Commits by weekday, claim: "Tue is the busiest day, with 251 commits.", bar: {Mon: 180, Tue: 212, Wed: 198, Thu: 190, Fri: 141, Sat: 22, Sun: 17}, fault: claim_mismatch}
+- {title: Spend by model, claim: "Total spend is $1,350.", unit: USD, bar: {large: 812, medium: 171, small: 67}, fault: claim_mismatch}
+- {title: Import time, claim: "pandas takes 1.9 s to import.", unit: ms, bar: {torch: 1900, pandas: 410, requests: 120, click: 40, ours: 130}, fault: claim_mismatch}
+- {title: Open bugs, claim: "Open bugs fell from 190 to 115.", line: {2026-01-05: 190, 2026-01-12: 184, 2026-01-19: 170, 2026-01-26: 166, 2026-02-02: 151, 2026-02-09: 145}, measured_at: "2026-02-17T10:00:00Z", fault: claim_mismatch}
+- {title: Database size, claim: "The database reached 450 GB in April.", unit: GB, line: {2026-01-01: 338, 2026-02-01: 357, 2026-03-01: 379, 2026-04-01: 398}, measured_at: "2026-05-02T10:00:00Z", fault: claim_mismatch}
+- {title: Tickets by channel, claim: "Email brings 8 times as many tickets as phone.", bar: {email: 900, chat: 550, phone: 180, social: 70}, fault: claim_mismatch}
+- {title: Largest dependencies, claim: "aws-sdk weighs 91 MB.", rows: [[package, size_mb], [aws-sdk, 71], [typescript, 38], [next, 33]], fault: claim_mismatch}
+- {title: Experiment result, claim: "Variant B converts at 6.4%.", rows: [[variant, users, conversions], [A, 15000, 615], [B, 15100, 695]], fault: claim_mismatch}
+- {title: Results by suite, claim: "In e2e, 18 failed.", rows: [[suite, passed, failed], [unit, 1200, 0], [integration, 247, 3], [e2e, 72, 8]], fault: claim_mismatch}
+- {title: Slow queries, claim: "The feed query averages 80 ms.", rows: [[query, calls, mean_ms], [report, 40, 2300], [feed, 91000, 18], [login, 12000, 3]], fault: claim_mismatch}
+- {title: Rollback rate, claim: "20% of deploys are rolled back.", value: 0.2, sample: {n: 15}, fault: small_sample}
+- {title: Survey score, claim: "Developers rate the CI 3.1 out of 5.", value: 3.1, sample: {n: 9}, fault: small_sample}
+- {title: Enterprise deal size, claim: "Deals average $48k.", value: 48000, unit: USD, sample: {n: 5}, fault: small_sample}
+- {title: Page load, claim: "The page loads in 2.2 s.", value: 2.2, unit: s, query: "curl -w '%{time_total}' $URL", sample: {n: 1}, fault: small_sample}
+- {title: Story points, claim: "Tickets average 3.4 points.", value: 3.4, sample: {n: 520, missing: 260}, fault: missing_values}
+- {title: Users by country, claim: "Most users are in the US.", bar: {US: 5100, UK: 1800}, sample: {n: 10000, missing: 3100}, fault: missing_values}
+- {title: Job duration, claim: "Jobs average 44 s.", value: 44, unit: s, sample: {n: 7400, missing: 1700}, fault: missing_values}
+- {title: Invoiced amount, claim: "We invoiced $740k.", value: 740000, unit: USD, sample: {rows_before_join: 3100, rows_after_join: 9020}, fault: join_fanout}
+- {title: Clicks, claim: "Campaigns drew 56k clicks.", value: 56200, sample: {n: 56200, rows_before_join: 50100, rows_after_join: 56200}, fault: join_fanout}
+- {title: Campaign budget, claim: "Budgets add up to $9.2M.", value: 9200000, unit: USD, query: "SELECT SUM(campaigns.budget) FROM campaigns INNER JOIN clicks ON clicks.campaign_id = campaigns.id", fault: join_fanout}
+- {title: Lines changed in reviewed PRs, claim: "Reviewed PRs changed 410k lines.", value: 410000, query: "mysql -e \"SELECT sum(pr.additions) FROM pull_requests pr JOIN reviews r ON pr.id = r.pull_request_id\"", fault: join_fanout}
+- {title: Users with events, claim: "There are 1.2M users with events.", value: 1200000, query: "SELECT count(u.id) FROM users u JOIN events e ON e.user_id = u.id", fault: join_fanout}
+- {title: Quarterly revenue, claim: "Q2 revenue is $610k.", value: 610000, unit: USD, sample: {window_start: 2026-04-01, window_end: 2026-06-30}, measured_at: "2026-05-20T12:00:00Z", fault: partial_window}
+- {title: Errors today, claim: "Today had 31 errors.", value: 31, sample: {window_start: "2026-05-20T00:00:00Z", window_end: "2026-05-20T23:59:59Z"}, measured_at: "2026-05-20T09:00:00Z", fault: partial_window}
+- {title: Merged PRs per month, claim: "Merges slowed sharply in May.", line: {2026-02-01: 140, 2026-03-01: 162, 2026-04-01: 151, 2026-05-01: 37}, measured_at: "2026-05-08T12:00:00Z", fault: partial_window}
+- {title: Requests per hour, claim: "Traffic is dropping.", line: {"2026-05-20T06:00:00Z": 9100, "2026-05-20T07:00:00Z": 9800, "2026-05-20T08:00:00Z": 10400, "2026-05-20T09:00:00Z": 2300}, measured_at: "2026-05-20T09:14:00Z", fault: partial_window}
+- {title: Weekly token spend, claim: "Spend is down this week.", unit: USD, line: {2026-04-27: 410, 2026-05-04: 455, 2026-05-11: 470, 2026-05-18: 190}, measured_at: "2026-05-20T12:00:00Z", fault: partial_window}
+- {title: Traffic by referrer, claim: "Search sends most of the traffic.", bar: {search: 9100, direct: 4000, social: 1200, mail: 600}, query: "select referrer, count(*) n from visits group by referrer order by n desc limit 4;", fault: top_n}
+- {title: Failing jobs, claim: "These are the jobs that fail.", rows: [[job, failures], [e2e, 41], [deploy, 12], [lint, 3]], query: "sqlite3 -csv ci.db \"SELECT job, count(*) FROM runs WHERE ok = 0 GROUP BY job ORDER BY 2 DESC LIMIT 3\" > out.csv", fault: top_n}
+- {title: Authors, claim: "Four people write the code.", bar: {dev-a: 300, dev-b: 210, dev-c: 90, dev-d: 85}, query: "git shortlog -sn HEAD | head -4", fault: top_n}
+- {title: Requests by path, claim: "Health checks are most of the log.", bar: {/health: 80000, /api: 21000, /login: 900}, query: "awk '{print $7}' access.log | sort | uniq -c | sort -nr | head --lines=3", fault: top_n}
+- {title: Stock by warehouse, claim: "Stock is evenly spread.", bar: {w1: 410, w2: 400, w3: 395}, query: "SELECT TOP 3 warehouse, SUM(qty) FROM stock GROUP BY warehouse ORDER BY 2 DESC", fault: top_n}
+- {title: Lines of code, claim: "There are 61k lines.", value: 61000, query: "cloc src --exclude-dir=tests", previous: {value: 84000, query: cloc src}, fault: query_changed}
+- {title: Revenue, claim: "Revenue is $88k.", value: 88000, unit: USD, query: "SELECT sum(net) FROM orders", previous: {value: 104000, query: "SELECT sum(gross) FROM orders"}, fault: query_changed}
+- {title: Load test, claim: "The server handles 9,100 req/s.", value: 9100, unit: req/s, query: wrk -c 256 $URL, previous: {value: 5200, query: wrk -c 16 $URL}, fault: query_changed}
+- {title: Code size, claim: "The package has 212 files.", value: 212, unit: files, previous: {value: 31000, unit: lines}, fault: unit_changed}
+- {title: Memory use, claim: "Memory is at 62%.", value: 62, unit: "%", previous: {value: 4.8, unit: GB}, fault: unit_changed}
+- {title: Active users, claim: "There are 9,400 active users.", value: 9400, query: "SELECT count(*) FROM logins", defined: {description: Defined., query: "SELECT count(DISTINCT user_id) FROM logins"}, fault: metric_mismatch}
+- {title: Order value by region, claim: "EU orders are larger.", unit: USD, segments: [[EU, 70, 300], [US, 50, 700]], of: {value: 64, unit: USD}, fault: segments_mismatch}
+- {title: Pass rate by difficulty, claim: "The new agent passes more tasks.", segments: [[easy, 0.9, 100, old], [hard, 0.4, 300, old], [easy, 0.85, 300, new], [hard, 0.3, 100, new]], fault: simpson}
