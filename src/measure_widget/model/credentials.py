@@ -6,51 +6,97 @@ from functools import cache
 
 MASK = "***"
 
-_VALUE = r"""(?P<secret>'[^'\n]{1,200}'|"[^"\n]{1,200}"|[^\s'"`;&,)]{1,200})"""
-_QUOTED = r"""(?P<secret>'[^'\n]{1,200}'|"[^"\n]{1,200}")"""
-_LONG = r"""['"]?(?P<secret>(?=[\w+/=-]{0,200}\d)[\w+/=-]{16,})"""
+_IN_QUOTES = r"""(?:"[^"\n]++"|'[^'\n]++')"""
+_QUOTED = rf"(?P<secret>{_IN_QUOTES})"
+_VALUE = rf"""(?P<secret>{_IN_QUOTES}|[^\s'"`;&,)]++)"""
+# Long and with a digit, but neither a name made of words nor a blockchain address.
+_LONG = (
+    r"""['"]?(?!(?-i:[a-z]{2,12}(?:[-_/](?:[a-z]{2,12}|v?\d{1,4})){2,9}|0x\w{40})(?![\w+/=-]))"""
+    r"(?P<secret>(?=[\w+/=-]{0,200}\d)[\w+/=-]{16,}+)"
+)
+_ARGUMENTS = r"(?= )[^\n|;&]{0,300}?"
+_KEY_NAME = r"(?:(?:api|access|secret|account)[_-]?key|(?<!page_)(?<!next_)token|secret)"
+_PASSWORD_OPTIONS = {
+    "redis-cli": "(?:-a|--pass)",
+    "sqlcmd": "-P",
+    "mongosh": "-p",
+    "docker login": "-p",
+}
+# Each well-known prefix, and what follows it.
+_KEYS = {
+    "sk-": r"(?:ant-|proj-|or-|svcacct-|(?=[A-Za-z0-9]{20}))[\w-]{16,}",
+    "AIza": r"[\w-]{30,}",
+    "eyJ": r"[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}",
+    "SG.": r"[\w-]{22}\.[\w-]{40,}",
+    "hooks.slack.com/services/": r"T\w++/B\w++/\w{20,}",
+    "AKIA": r"[A-Z0-9]{16}",
+    "ASIA": r"(?=[A-Z]{0,15}\d)[A-Z2-7]{16}\b",
+    **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"[A-Za-z0-9]{20,}"),
+    **dict.fromkeys(("hf_", "npm_", "dapi"), r"[A-Za-z0-9]{30,}"),
+    **dict.fromkeys(("sk_live_", "rk_live_", "sk_test_", "github_pat_", "glsa_"), r"\w{16,}"),
+    **dict.fromkeys(("glpat-", "ya29.", "pypi-AgE"), r"[\w.-]{20,}"),
+    "xox": r"[abprs]-[\w-]{10,}",
+}
 
-# (what it is, lower-case words of which one must occur, pattern)
+# (what it is, a lower-case word that must occur, pattern)
 _RULES = (
-    ("a password", ("://",), r"://[^\s/:@]{0,200}:(?P<secret>[^\s/@]{1,200})@"),
-    ("a password", ("passw", "pwd"), rf"(?i)(?:passw(?:or)?d|(?<=[_;])pwd)={_VALUE}"),
-    ("a password", ("passw",), rf"""(?i)passw(?:or)?d(?:['"]?[ ]*[=:][ ]*){_QUOTED}"""),
-    ("a password", ("--passw",), rf"--password (?!-){_VALUE}"),
-    ("a password", ("password '", "ed by"), rf"(?i)(?:with password|identified by) {_QUOTED}"),
-    ("a password", ("mysql", "mariadb"), rf"\b(?:mysql|mariadb)[^\n|;]{{0,300}}? -p{_VALUE}"),
-    ("a password", ("curl",), rf"\bcurl[^\n|;]{{0,300}}? (?:-u|--user) ['\"]?[\w.@-]+:{_VALUE}"),
-    ("a token", ("authorization",), rf"(?i)authorization['\"]?: ['\"]?(?:bearer|basic) {_VALUE}"),
-    ("a bearer token", ("bearer",), r"(?i)\bbearer (?P<secret>(?=\S{0,200}\d)[\w.~+/=-]{12,})"),
-    (
-        "a key",
-        ("key", "token", "secret"),
-        rf"""(?i)(?:(?:api|access|secret)[_-]?key|token|secret)['"]?[ ]?[=:][ ]?{_LONG}""",
+    ("a password", "://", r"""://[^\s/:@]{0,200}:(?!\d+[?#])(?P<secret>[^\s/'"]+)@(?!sha256:)"""),
+    ("a password", "passw", rf"(?i)passw(?:or)?d=(?!=){_VALUE}"),
+    ("a password", "pwd=", rf"(?i)[_;]pwd=(?![=/]){_VALUE}"),
+    ("a password", "_pass=", rf"\b(?:DB|PG|MYSQL|POSTGRES|REDIS|SMTP)_PASS={_VALUE}"),
+    ("a password", "passw", rf"""(?i)passw(?:or)?d(?:['"]?[ ]*[=:][ ]*| ){_QUOTED}"""),
+    ("a password", "password: ", r"(?im)^ *+[\w-]{0,30}password: (?P<secret>[a-z]++\d\S*+)$"),
+    ("a password", "--password ", rf"--password (?!-){_VALUE}"),
+    ("a password", "identified by", rf"(?i)identified by {_QUOTED}"),
+    *(
+        # Not docker's -p3306:3306, nor find's -print.
+        (
+            "a password",
+            program,
+            rf"\b{program}(?:-?(?:dump|admin|sh))?{_ARGUMENTS} -p"
+            rf"(?!\d+:\d|(?:rint[0f]?|rune|ath|erm)\b){_VALUE}",
+        )
+        for program in ("mysql", "mariadb")
     ),
-    (
-        "a key",
-        ("sk-", "k_live_", "gh", "github_pat_", "glpat-", "xox", "akia", "aiza", "hf_", "npm_"),
-        r"(?<![\w-])(?P<secret>sk-(?:ant-|proj-|(?=[A-Za-z0-9]{20}))[\w-]{16,}|[sr]k_live_\w{16,}"
-        r"|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,}"
-        r"|AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|(?:hf|npm)_[A-Za-z0-9]{30,})",
+    *(
+        ("a password", program, rf"\b{program}{_ARGUMENTS} {option} (?!-|\d+:\d){_VALUE}")
+        for program, option in _PASSWORD_OPTIONS.items()
     ),
-    ("a private key", ("private key",), r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>[^-]+)"),
+    ("a password", "sshpass", rf"\bsshpass -p ?{_VALUE}"),
+    ("a password", "curl", rf"\bcurl[^\n|;]{{0,300}}? (?:-u ?|--user[ =])['\"]?[\w.@-]+:{_VALUE}"),
+    (
+        "a token",
+        "authorization",
+        rf"(?i)authorization['\"]?: ?['\"]?(?:bearer|basic|token) {_VALUE}",
+    ),
+    ("a bearer token", "bearer", r"(?i)\bbearer (?P<secret>(?=\S{0,200}\d)[\w.~+/=-]{12,})"),
+    *(
+        ("a key", word, rf"""(?i)(?:{_KEY_NAME}['"]?[ ]?[=:][ ]?|--{_KEY_NAME} ){_LONG}""")
+        for word in ("key", "token", "secret")
+    ),
+    *(
+        ("a key", prefix.lower(), rf"(?<![\w-])(?P<secret>{re.escape(prefix)}(?:{rest}))")
+        for prefix, rest in _KEYS.items()
+    ),
+    ("a private key", "private key", r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>[^-]+)"),
 )
 _NOT_LITERAL = (
-    r"(?i)\\?[$%{<:?@*].*|true|false|[01]|null|none|x{3,}|\.{3}|redacted"
-    r"|[\w.]+[(\[].*|(?:[a-z_.]*[._])?(?:passw(?:or)?d|pwd?|pass)"
+    r"""(?i)[\w.]+[(\[].*"""  # A call or a look-up.
+    r"""|['"]?(?:(?:[$%{<:?@*\\\[ ,]|\.\*).*"""  # A variable, a pattern, or joining code.
+    r"|true|false|yes|no|[01ynft]|null|none|x{3,}|\.{3}|redacted|required|auth\w{0,10}"
+    r"|(?:[a-z_.]{0,60}[._])?(?:passw(?:or)?d(?:_hash)?|pwd?|pass|token|key)\.?"
+    r"""|[a-z_]{1,60}\.[a-z_.]{0,60}secret)['"]?"""
 )
 _compiled = cache(re.compile)
 
 
 def _secrets(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
     lower = text.lower()
-    for kind, words, pattern in _RULES:
-        for word in words:
-            if word in lower:
-                for match in _compiled(pattern).finditer(text):
-                    if not _compiled(_NOT_LITERAL).fullmatch(match["secret"].strip("'\"")):
-                        yield kind, match.span("secret")
-                break
+    for kind, word, pattern in _RULES:
+        if word in lower:
+            for match in _compiled(pattern).finditer(text):
+                if not _compiled(_NOT_LITERAL).fullmatch(match["secret"]):
+                    yield kind, match.span("secret")
 
 
 def find_credential(text: str) -> str | None:
