@@ -55,7 +55,7 @@ def test_text_survives_any_terminal_and_cannot_control_it(project):
     claim = "Độ trễ 40 µs → 35 µs \x1b]0;title\x07\x9b2J"
     env = os.environ | {"PYTHONIOENCODING": "cp1252"}
     filing = chart([("\x1b[31m", 1), ("b", 2)]) | {"claim": claim, "title": "T\x1b[2J", "id": "t"}
-    cli("record", input=json.dumps(filing, ensure_ascii=False), env=env)
+    cli("record", input=json.dumps(filing, ensure_ascii=False), env=env, errors="replace")
     assert json.loads(cli("show", "t", "--json", env=env).stdout)["latest"]["claim"] == claim
     for command in (["list"], ["history", "t"], ["show", "t"]):
         assert not set(cli(*command).stdout) & set("\x1b\x07\x9b")

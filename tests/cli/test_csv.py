@@ -5,6 +5,7 @@ import pytest
 from measure_widget import FilingError
 from measure_widget.importers.files.columns import Spelling
 from measure_widget.importers.files.delimited import read_table
+from measure_widget.project.frames import Drawing
 
 CLEAN = (["day", "code", "sales"], [("2026-01-13", "007", 1234.5), ("2026-02-01", "NA", None)])
 
@@ -25,6 +26,7 @@ def read(text, **spelling):
         "day\tcode\tsales\n2026/01/13\t007\t1 234,5\n2026/02/01\tNA\t\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore:Text around the table")
 def test_files_as_people_save_them_give_the_clean_table(text):
     assert read(text) == CLEAN
 
@@ -37,6 +39,9 @@ def test_files_as_people_save_them_give_the_clean_table(text):
         ("shop,2025,2026\na,1,2\n", (["shop", "2025", "2026"], [("a", 1, 2)])),
         ("a,rate,ok\nx,5.2%,TRUE\n", (["a", "rate (%)", "ok"], [("x", 5.2, True)])),
         ("a,time\n,ms\nx,3\n", (["a", "time (ms)"], [("x", 3)])),
+        ("python,n\n3.9,1\n3.10,2\n", (["python", "n"], [("3.9", 1), ("3.10", 2)])),
+        ("a,n\n,NA\nx,3\n", (["a", "n"], [(None, None), ("x", 3)])),
+        ("day,n\n2026-01-01,1\nNA,2\n", (["day", "n"], [("2026-01-01", 1), (None, 2)])),
         ("a;b;c\nx;1,234;0,5\n", (["a", "b", "c"], [("x", 1.234, 0.5)])),
     ],
 )
@@ -58,6 +63,7 @@ def test_a_total_row_is_left_out_and_that_is_said():
         ('a,n\nx,1\n"y,2\n', "not valid CSV"),
         ("1,2\n3,4\n", "needs a header"),
         ("", "needs a header"),
+        ("a,n\na,n\n", "needs a header"),
         ("a,n\nSüd,1\n".encode("cp1252"), "Line 2 is not UTF-8"),
     ],
 )
@@ -68,3 +74,19 @@ def test_an_ambiguous_or_broken_file_is_refused_with_its_cause(text, message):
 
 def test_an_option_settles_an_ambiguity():
     assert read("a;n\n01/02/2026;1.234\n", decimal=",", dates="dmy")[1] == [("2026-02-01", 1234)]
+
+
+def test_the_labels_of_bars_and_series_stay_as_written():
+    data = io.BytesIO(b"code,region,n\n1e5,NA,1\n204817,1,2\n-,true,3\n")
+    rows = read_table(data, Spelling(), Drawing(x="code", series="region"))[1]
+    assert rows == [("1e5", "NA", 1), ("204817", "1", 2), ("-", "true", 3)]
+
+
+def test_the_x_of_a_line_is_a_number():
+    data = io.BytesIO(b"size,n\n1e5,1\n2025,2\n")
+    assert read_table(data, Spelling(), Drawing(kind="line"))[1] == [(100_000, 1), (2025, 2)]
+
+
+def test_lines_that_are_left_out_are_named():
+    with pytest.warns(UserWarning, match="left out: line 1, 5"):
+        assert read("Sales\na,n\nx,1\ny,2\nz\n")[1] == [("x", 1), ("y", 2)]

@@ -74,6 +74,7 @@ def test_commands_that_slug_alike_stay_apart(project):
         "\ufeffMarch;;;\r\n\r\ncommand;mean;stddev;median\r\n;;;\r\ntrue;0,25;0,01;0,24\r\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore:Text around the table")
 def test_hyperfines_csv_as_a_spreadsheet_saves_it(project, text):
     assert not load(text).failed
     run = only_run(project)

@@ -1,7 +1,9 @@
 import os
+import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
@@ -106,6 +108,47 @@ def test_a_lock_held_too_long(store, monkeypatch):
         with pytest.raises(mw.MeasureError, match="locked by another process"):
             waiter.record(**number())
     assert waiter.record(**number()).run_count == 1
+
+
+def test_an_interrupt_just_as_the_lock_arrives_releases_it(store, monkeypatch):
+    project = mw.open()
+    project.record(**number())
+    run = project.store._run
+
+    def interrupted(sql, values):
+        rows = run(sql, values)
+        if sql.startswith("BEGIN"):
+            raise KeyboardInterrupt
+        return rows
+
+    monkeypatch.setattr(project.store, "_run", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        project.record(**number())
+    monkeypatch.delattr(project.store, "_run")
+    assert project.record(**number()).run_count == 2
+
+
+def test_an_interrupt_is_heard_while_waiting_for_the_lock(path, monkeypatch):
+    mw.record(**number())
+    monkeypatch.setattr(database, "LOCK_SECONDS", 3_600)
+    interrupt = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with closing(sqlite3.connect(path, isolation_level=None)) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        with pytest.raises(KeyboardInterrupt):  # noqa: PT012
+            interrupt.start()
+            mw.record(**number())
+    signal.signal(signal.SIGINT, previous)
+    assert mw.record(**number()).run_count == 2
+
+
+@pytest.mark.parametrize(
+    "location", ["dbname=shop password=hunter2", "postgresql:/app:hunter2@/shop", "app:hunter2@/x"]
+)
+def test_a_mistyped_url_is_not_taken_for_a_file(repo, location):
+    with pytest.raises(mw.MeasureError, match="file path or a postgresql:// URL") as refusal:
+        mw.open(store=location).record(**number())
+    assert "hunter2" not in str(refusal.value)
 
 
 def test_a_clock_set_back_is_named_and_the_new_run_is_still_the_latest(store, monkeypatch):

@@ -1,4 +1,5 @@
 from datetime import date
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -42,8 +43,34 @@ def test_a_column_splits_long_data_into_series():
     }
 
 
-def test_a_numpy_scalar_is_a_value():
-    assert record(np.arange(4).mean()).value == 1.5
+@pytest.mark.parametrize("scalar", [np.arange(4).mean(), Decimal("1.5"), pa.scalar(1.5)])
+def test_a_scalar_is_a_value(scalar):
+    assert record(scalar).value == 1.5
+
+
+SALES = pd.DataFrame(
+    {"shop": ["a", "a", None], "year": [2025, 2026, 2026], "day": date(2026, 1, 1), "n": [1, 2, 4]}
+)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "expected"),
+    [
+        (SALES.groupby("year")["year"].count(), {}, {"year": [(2025, 1), (2026, 2)]}),
+        (pd.Series({2025: 1, 2026: 2}), {}, {"value": [(2025, 1), (2026, 2)]}),
+        (SALES.groupby("shop", dropna=False).n.sum(), {}, {"n": [("a", 3), ("(missing)", 4)]}),
+        (SALES.pivot_table("n", "shop", "year"), {"y": 2026}, {"2026": [("a", 2)]}),
+        (SALES[:2].set_index("year", drop=False), {"x": "year"}, {"n": [(2025, 1), (2026, 2)]}),
+        (pd.Series({"a": pd.Timedelta("90s")}, name="wait"), {}, {"wait (s)": [("a", 90)]}),
+    ],
+)
+def test_the_labels_and_units_of_a_pandas_result_are_kept(data, options, expected):
+    assert points(record(data, kind="bar", **options)) == expected
+
+
+def test_every_kind_of_missing_value_is_null_and_whole_decimals_stay_exact():
+    row = {"a": pd.NaT, "b": pd.NA, "c": Decimal("NaN"), "n": Decimal(2**60 + 1)}
+    assert record([row]).table.rows == [[None, None, None, 2**60 + 1]]
 
 
 @pytest.mark.parametrize(
@@ -54,6 +81,9 @@ def test_a_numpy_scalar_is_a_value():
         (pd.DataFrame({"n": [np.inf]}), {}, r"rows\[0\]\[0\]: inf"),
         (pl.LazyFrame(COLUMNS), {}, "collected"),
         ("text", {}, "not str"),
+        (pd.DataFrame([[1, 2]], columns=["n", "n"]), {}, "two columns have the same name"),
+        (pd.DataFrame(), {}, "has no rows"),
+        (np.timedelta64(5, "ns"), {}, "a duration is not a number"),
     ],
 )
 def test_unusable_data_is_refused_with_its_cause(data, options, message):

@@ -43,6 +43,37 @@ def test_a_batch_joins_by_a_query_that_changed_within_it(project):
     assert [card.run_count for card in project.cards()] == [3]
 
 
+@pytest.mark.parametrize("batched", [False, True])
+def test_without_an_id_a_query_that_was_replaced_starts_a_new_card(project, batched):
+    filings = [number(id="a"), number(id="a", query="ninja"), number()]
+    for batch in [filings] if batched else [[filing] for filing in filings]:
+        project.record_many(batch)
+    assert ids(project.cards()) == ["build-time", "a"]
+
+
+def test_a_query_changed_on_one_branch_does_not_split_anothers_history(project, repo):
+    project.record(**number(100, query="make \nmake test"))
+    git(repo, "switch", "-c", "fast")
+    project.record(**number(10, id="build-time", query="ninja"))
+    git(repo, "switch", "main")
+    card = project.record(**number(110, query="make\r\nmake test"))
+    assert (card.id, card.delta.absolute) == ("build-time", 10)
+
+
+@pytest.mark.parametrize(
+    ("title", "id"),
+    [("बिल्ड समय", "बिल्ड-समय"), ("Cafe\u0301 sales", "café-sales"), ("⚠️ p95_ms", "p95-ms")],
+)
+def test_an_id_keeps_the_marks_of_its_title(project, title, id):
+    assert project.record(**number(title=title)).id == id
+
+
+def test_a_negative_limit_is_refused(project):
+    project.record(**number())
+    with pytest.raises(mw.MeasureError, match="cannot be negative"):
+        project.history("build-time", limit=-1)
+
+
 def test_settings_carry_over_while_the_query_is_unchanged(project):
     project.record(**number(id="a", unit="s", higher_is_better=False, stale_after="1d"))
     same = project.record(**number(2, id="a"))

@@ -121,3 +121,9 @@ def test_an_outage_is_a_clear_error_and_a_restart_heals_it(store):
             project.record(**number())
         server.start()
         assert project.card("build-time").run_count == 2
+
+
+def test_attaching_to_a_checkout_that_could_not_open_it_is_refused(store, tmp_path):
+    clone(tmp_path / "bound", "https://example.com/team/shop.git")
+    mw.open(tmp_path / "bound").record(**number())
+    assert "git remote add" in cli("projects", "attach", "shop", check=False).stderr

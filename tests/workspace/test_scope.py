@@ -1,8 +1,11 @@
 import os
 
+import pytest
+
 import measure_widget as mw
 from filings import number
 from measure_widget.workspace import trust
+from measure_widget.workspace.user import config_file
 from support import git, make_repo
 
 
@@ -116,3 +119,26 @@ def test_a_filed_query_is_approved_for_that_project_alone(project, tmp_path):
 def test_the_origin_can_be_set():
     os.environ["MEASURE_WIDGET_ORIGIN"] = "nightly"
     assert stamp().origin == "nightly"
+
+
+def test_a_worktree_that_lost_its_repository_does_not_join_the_one_above(repo):
+    lost = repo / "lost"
+    lost.mkdir()
+    (lost / ".git").write_text("gitdir: ../gone/.git/worktrees/lost\n")
+    assert (mw.open(lost).key, stamp(lost).branch) == (str(lost), None)
+
+
+def test_a_file_is_not_a_project(repo):
+    with pytest.raises(mw.MeasureError, match="is a file"):
+        mw.open("README.md")
+
+
+def test_a_relative_store_in_the_config_file_is_beside_that_file(repo):
+    config_file().parent.mkdir(parents=True)
+    config_file().write_text('store = "team.sqlite"\n')
+    assert mw.open().store.location == str(config_file().with_name("team.sqlite"))
+
+
+def test_a_stamp_that_is_not_utf8_does_not_fail_the_filing(repo):
+    os.environ["MEASURE_WIDGET_USER"] = "j\udcf6rg"
+    assert stamp().user == "j\\udcf6rg"

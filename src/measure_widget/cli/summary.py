@@ -22,4 +22,5 @@ def change(delta: Delta | None) -> str:
 
 
 def local_time(moment: datetime) -> str:
-    return f"{moment.astimezone() if 1970 < moment.year < 9999 else moment:%Y-%m-%d %H:%M}"
+    local = moment.astimezone() if 1970 < moment.year < 9999 else moment
+    return local.replace(tzinfo=None).isoformat(" ", "minutes")

@@ -1,28 +1,26 @@
 """The project for runs whose source names a folder."""
 
-import os
 from contextlib import suppress
-from pathlib import Path
 
 from measure_widget.importers.source import SkipError
 from measure_widget.model.errors import NotFoundError
 from measure_widget.project import Project
 from measure_widget.project.catalog import Catalog
 from measure_widget.project.scope import CONFIG, Scope
-from measure_widget.workspace.checkout import Checkout, find_checkout
+from measure_widget.workspace.checkout import checkout_at
 from measure_widget.workspace.user import read_toml
 
 UNSCOPED = "unscoped"
 
 
 def is_inside(folder: str, project: Project) -> bool:
-    checkout = _checkout(folder)
+    checkout = checkout_at(folder)
     return bool(checkout and project.checkout and checkout.root == project.checkout.root)
 
 
 def home_of(folder: str, here: Project, run_id: str) -> Project:
     """`run_id` is one of the folder's runs, by which a project is found after a re-attach."""
-    checkout = _checkout(folder)
+    checkout = checkout_at(folder)
     if here.store.shared and not (checkout and "project" in read_toml(checkout.top / CONFIG)):
         raise SkipError(
             f"only a folder that names its project in {CONFIG} goes to a team store. "
@@ -36,8 +34,3 @@ def home_of(folder: str, here: Project, run_id: str) -> Project:
             (project := catalog.open(info.key, info.name)).run(run_id)
             return project
     return catalog.open(folder or UNSCOPED)
-
-
-def _checkout(folder: str) -> Checkout | None:
-    present = Path(folder).is_absolute() and os.path.isdir(folder)  # noqa: PTH112 - never raises
-    return find_checkout(folder) if present else None

@@ -68,6 +68,8 @@ def _field_named(key: object, names: list[str]) -> str:
 def _native(value: Any) -> Any:
     """NumPy scalars, decimals and dates as JSON's own types."""
     if hasattr(value, "dtype") and getattr(value, "shape", None) == ():
+        if value.dtype.kind == "m":
+            raise ValueError("a duration is not a number. Give it in a unit, such as seconds")
         if value.dtype.kind == "M":
             value = value.astype("datetime64[us]")
         # float32 0.1 is meant as 0.1, not as 0.10000000149.
@@ -79,7 +81,8 @@ def _native(value: Any) -> Any:
         and not isinstance(value, int)
         and not getattr(value, "shape", ())
     ):
-        return float(value)
+        # A decimal of 20 digits is a count, which a float would round.
+        return int(value) if str(value).lstrip("-").isdigit() else float(value)
     return value
 
 

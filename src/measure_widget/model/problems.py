@@ -40,6 +40,8 @@ def _cause(problem: ErrorDetails, field: str) -> str:
             return "is required"
         case "value_error":
             return str(context["error"])
+        case "too_short":
+            return "is empty. Give it at least one item"
         case "extra_forbidden":
             return "unknown key"
         case "model_type" | "dict_type":

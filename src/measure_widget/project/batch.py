@@ -1,6 +1,6 @@
 """Turning filings into runs, inside one transaction."""
 
-import re
+import unicodedata
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from measure_widget.analysis.checks import run_checks
 from measure_widget.analysis.checks.context import Context
+from measure_widget.analysis.delta import same_query
 from measure_widget.model.content import Content
 from measure_widget.model.errors import FilingError, MeasureError, did_you_mean
 from measure_widget.model.filing import Filing
@@ -107,9 +108,9 @@ class Batch:
         ledger = self._ledger_for(run, draft.created_at)
         if filing.measured_at is None:
             self._follow_rename(ledger, branch)
-            self._keep_order(run, ledger.latest(ledger.row.branch))
+            self._keep_order(run, ledger.newest())
         previous = ledger.before(branch, run.measured_at)
-        carry_over(run, [previous, ledger.latest(ledger.row.branch)])
+        carry_over(run, [previous, ledger.newest()])
         metric = None
         if run.metric:
             with suppress(MeasureError):  # It was carried over: the filer did not ask for it.
@@ -122,7 +123,7 @@ class Batch:
             and _repeats(filing, run, latest)
         ):
             return latest
-        parent = self.ledger(run.parent) if run.parent else None
+        parent = self._ledger(run.parent) if run.parent else None
         run.checks = run_checks(
             run,
             Context(previous, parent.before(branch, run.measured_at) if parent else None, metric),
@@ -143,7 +144,7 @@ class Batch:
         self._append(ledger, run, revive=deleted_at is None)
         return True
 
-    def ledger(self, slug: str) -> Ledger | None:
+    def _ledger(self, slug: str) -> Ledger | None:
         if slug not in self._open:
             row = find_measurement(self._writer.store, self._writer.project.id, slug)
             if row is None:
@@ -179,7 +180,7 @@ class Batch:
             self.save()
 
     def _ledger_for(self, run: Run, created_at: datetime | None) -> Ledger:
-        ledger = self.ledger(run.id)
+        ledger = self._ledger(run.id)
         if ledger is None:
             row = self._writer.create(run.id, identity_of(run), created_at or run.measured_at)
             ledger = self._open[run.id] = Ledger(self._writer, row)
@@ -187,11 +188,20 @@ class Batch:
         return ledger
 
     def _slug_for(self, run: Run) -> str:
+        """The measurement whose newest run, or newest on this branch, has its title and query."""
         identity = identity_of(run)
-        if identity not in self._slugs:
-            free = (slug for slug in _candidates(run.title, identity) if not self.ledger(slug))
-            self._slugs[identity] = self._writer.slug_of(identity) or next(free)
-        return self._slugs[identity]
+
+        def fits(slug: str) -> bool:
+            ledger = self._ledger(slug)
+            if ledger is None:
+                return True
+            earlier = (ledger.newest(), ledger.latest(run.branch or ""))
+            return any(other and _alike(other, run) for other in earlier)
+
+        known = self._slugs.get(identity) or self._writer.slug_of(identity)
+        if known and (known not in self._changed or fits(known)):
+            return known
+        return next(filter(fits, _candidates(run.title, identity)))
 
     def _follow_rename(self, ledger: Ledger, branch: str) -> None:
         if self._checkout and branch and ledger.row.run_count and not ledger.latest(branch):
@@ -222,13 +232,21 @@ class Batch:
 
 
 def slugify(title: str) -> str:
-    return re.sub(r"[\W_]+", "-", title.casefold())[:60].strip("-") or "measurement"
+    """Letters, digits and the marks that belong to them, as in Hindi or Thai, are kept."""
+    text = unicodedata.normalize("NFC", title).casefold()
+    kept = "".join(it if unicodedata.category(it)[0] in "LMN" else " " for it in text)
+    words = [word for word in kept.split() if any(map(str.isalnum, word))]
+    return "-".join(words)[:60].strip("-") or "measurement"
 
 
 def _candidates(title: str, identity: str) -> Iterator[str]:
     slug = slugify(title)
     yield slug
     yield from (f"{slug}-{suffix}" for suffix in (2, 3, 4, 5, identity[:6], uuid.uuid4().hex))
+
+
+def _alike(one: Run, other: Run) -> bool:
+    return one.title.strip() == other.title.strip() and same_query(one.query, other.query)
 
 
 def _repeats(filing: Filing, run: Run, latest: Run) -> bool:

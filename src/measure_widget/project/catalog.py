@@ -1,6 +1,5 @@
 """All the projects of a store: list, trash, purge, re-attach and copy them."""
 
-import os
 from pathlib import Path
 
 from measure_widget.model.errors import MeasureError, NotFoundError, did_you_mean
@@ -9,7 +8,7 @@ from measure_widget.project.service import Project
 from measure_widget.store import projects
 from measure_widget.store.database import Database
 from measure_widget.store.projects import ProjectInfo
-from measure_widget.workspace.checkout import find_checkout
+from measure_widget.workspace.checkout import checkout_at
 
 
 class Catalog:
@@ -19,7 +18,7 @@ class Catalog:
     def projects(self) -> list[ProjectInfo]:
         listed = projects.list_projects(self.store)
         for info in listed:
-            info.missing = not self.store.shared and not _is_folder(info.key)
+            info.missing = not self.store.shared and not checkout_at(info.key)
         return listed
 
     def find(self, key_or_name: str) -> ProjectInfo:
@@ -39,7 +38,7 @@ class Catalog:
 
     def open(self, key: str, name: str | None = None) -> Project:
         """A project by its key, whether or not its folder is on this machine."""
-        checkout = find_checkout(key) if not self.store.shared and _is_folder(key) else None
+        checkout = None if self.store.shared else checkout_at(key)
         if checkout and str(checkout.root) == key:
             return Project(Scope.of(self.store, checkout))
         return Project(Scope(self.store, key, name or Path(key).name or key))
@@ -76,6 +75,11 @@ class Catalog:
                     )
                 projects.purge_project(self.store, row)
                 return info
+            if row.remotes and not target.scope.remote:
+                raise MeasureError(
+                    f"{info.name!r} is bound to a git remote, and this checkout has none. "
+                    "Add its remote with `git remote add`, then attach it."
+                )
             projects.rename_project(self.store, row, target.key, target.name)
             if target.scope.remote:
                 projects.add_remote(self.store, row, target.scope.remote)
@@ -98,7 +102,3 @@ def copy_project(source: Project, target: Project) -> tuple[int, int]:
                 batch.restore(run, created_at, deleted_at)
                 read += 1
     return batch.added, read
-
-
-def _is_folder(key: str) -> bool:
-    return Path(key).is_absolute() and os.path.isdir(key)  # noqa: PTH112 - never raises

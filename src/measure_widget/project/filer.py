@@ -27,15 +27,17 @@ class Filer:
     def provenance(self, checkout: Checkout | None, live: bool) -> Provenance:
         """With `live`, git's state is read now."""
         state = git_state(checkout) if checkout and live else GitState()
-        return Provenance(
-            **state._asdict(),
-            working_dir=checkout and printable(str(checkout.folder)),
-            folder=checkout and printable(checkout.folder.relative_to(checkout.top).as_posix()),
-            origin=printable(os.environ.get("MEASURE_WIDGET_ORIGIN", "")) or self.origin,
-            client=self.client,
-            session=self.session,
-            notebook=self.notebook,
-            user=user_name(),
+        stamps = state._asdict() | {
+            "working_dir": checkout and str(checkout.folder),
+            "folder": checkout and checkout.folder.relative_to(checkout.top).as_posix(),
+            "origin": os.environ.get("MEASURE_WIDGET_ORIGIN") or self.origin,
+            "client": self.client,
+            "session": self.session,
+            "notebook": self.notebook,
+            "user": user_name(),
+        }
+        return Provenance.model_validate(
+            {name: printable(it) if isinstance(it, str) else it for name, it in stamps.items()}
         )
 
     def draft(self, filing: Filing, provenance: Provenance) -> Draft:

@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, time, timedelta
-from typing import Any
+from decimal import Decimal
+from numbers import Number
+from typing import Any, NamedTuple
 
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError, did_you_mean
@@ -14,49 +16,72 @@ MAX_ROWS = limits.SERIES * limits.POINTS
 Rows = Sequence[Sequence[Any]]
 
 
-def data_fields(
-    data: Any, x: str | None, y: str | Sequence[str] | None, series: str | None, kind: str | None
-) -> dict[str, Any]:
+class Drawing(NamedTuple):
+    """A chart's columns and kind. With none of them, data is a table."""
+
+    x: str | None = None
+    y: str | Sequence[str] | None = None
+    series: str | None = None
+    """The column whose values split one `y`."""
+    kind: str | None = None
+
+    @property
+    def is_chart(self) -> bool:
+        return any(part is not None for part in self)
+
+    @property
+    def is_bar(self) -> bool:
+        return self.is_chart and str(self.kind or "bar").lower() == "bar"
+
+    def keys(self, columns: list[str]) -> tuple[int, int | None]:
+        """The positions of `x` and `series`."""
+        split = None if self.series is None else _position(columns, self.series, "series")
+        if self.x is None:
+            return int(split == 0 and len(columns) > 1), split
+        return _position(columns, self.x, "x"), split
+
+
+def data_fields(data: Any, drawing: Drawing) -> dict[str, Any]:
     """What `data=` stands for. A number is a `value`."""
-    if isinstance(data, int | float) or getattr(data, "shape", None) == ():
+    if hasattr(data, "as_py"):  # A pyarrow scalar.
+        data = data.as_py()
+    if isinstance(data, Number) or getattr(data, "shape", None) == ():
         return {"value": data}
-    return tabular_fields(*_columns_and_rows(data), x, y, series, kind)
+    return tabular_fields(*_columns_and_rows(data), drawing)
 
 
-def tabular_fields(
-    columns: list[str],
-    rows: Rows,
-    x: str | None,
-    y: str | Sequence[str] | None,
-    series: str | None,
-    kind: str | None,
-) -> dict[str, Any]:
-    """A chart if an axis or a kind is named, else a table. `series` splits one `y` column."""
-    if not (x or y or series or kind):
-        return {"table": {"columns": columns, "rows": [list(row) for row in rows]}}
+def tabular_fields(columns: list[str], rows: Rows, drawing: Drawing) -> dict[str, Any]:
     if not rows:
         raise FilingError("data: has no rows, so there are no numbers to file.")
-    split = _position(columns, series, "series") if series else None
-    across = _position(columns, x, "x") if x else int(split == 0 and len(columns) > 1)
-    if y:
-        measures = [_position(columns, name, "y") for name in ([y] if isinstance(y, str) else y)]
-    else:
+    if not drawing.is_chart:
+        return {"table": {"columns": columns, "rows": [list(row) for row in rows]}}
+    across, split = drawing.keys(columns)
+    if (y := drawing.y) is None:
         others = (index for index in range(len(columns)) if index not in (across, split))
-        measures = [i for i in others if not any(isinstance(row[i], str | bool) for row in rows)]
-    if not measures or (series and len(measures) > 1):
+        measures = [index for index in others if _holds_numbers([row[index] for row in rows])]
+    else:
+        names = y if isinstance(y, Iterable) and not isinstance(y, str) else [y]
+        measures = [_position(columns, name, "y") for name in names]
+    if not measures or (split is not None and len(measures) > 1):
         raise FilingError(f"y: name the one column of numbers to draw, from {', '.join(columns)}.")
     lines: dict[str, list[dict[str, Any]]] = {}
     for row in rows:
+        x = _label(None) if row[across] is None and drawing.is_bar else row[across]
         for index in measures:
             name = columns[index] if split is None else _label(row[split])
-            lines.setdefault(name, []).append({"x": row[across], "y": row[index]})
+            lines.setdefault(name, []).append({"x": x, "y": row[index]})
     chart = {
-        "kind": kind,
+        "kind": drawing.kind,
         "x_label": columns[across],
         "y_label": columns[measures[0]] if len(measures) == 1 else None,
         "series": [{"name": name, "points": points} for name, points in lines.items()],
     }
     return {"chart": chart}
+
+
+def _holds_numbers(cells: list[Any]) -> bool:
+    kinds = set(map(type, cells)) - {type(None)}
+    return bool(kinds) and all(issubclass(kind, Number) and kind is not bool for kind in kinds)
 
 
 def _label(cell: Any) -> str:
@@ -85,7 +110,10 @@ def _columns_and_rows(data: Any) -> tuple[list[str], Rows]:
         data = data.to_frame("value" if data.name is None else data.name)
     if nw.dependencies.is_pandas_like_dataframe(data):
         data = _with_index(data)
-    frame = nw.from_native(data, pass_through=True, allow_series=True)
+    try:
+        frame = nw.from_native(data, pass_through=True, allow_series=True)
+    except nw.exceptions.DuplicateError:
+        raise FilingError("data: two columns have the same name. Rename one.") from None
     frame = frame.to_frame() if isinstance(frame, nw.Series) else frame
     if not isinstance(frame, nw.DataFrame):
         raise FilingError(
@@ -97,8 +125,9 @@ def _columns_and_rows(data: Any) -> tuple[list[str], Rows]:
             f"data: has {len(frame):,} rows. The limit is {limits.ROWS:,} for a table and "
             f"{limits.POINTS:,} a series for a chart. Aggregate it first."
         )
-    columns = [_cells(frame.get_column(name)) for name in frame.columns]
-    return list(map(str, frame.columns)), list(zip(*columns, strict=True))
+    columns = list(frame.iter_columns())
+    names = [f"{it.name} (s)" if it.dtype == nw.Duration else str(it.name) for it in columns]
+    return names, list(zip(*map(_cells, columns), strict=True))
 
 
 def _with_index(frame: Any) -> Any:
@@ -108,10 +137,20 @@ def _with_index(frame: Any) -> Any:
         " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
         for name in frame.columns
     ]
-    unnamed = frame.index.names == [None]
-    if (unnamed and frame.index.dtype.kind in "iu") or set(frame.index.names) <= set(frame.columns):
+    index = frame.index
+    # Whole numbers beside a lone column are all the labels that it has, such as years.
+    numbered = index.names == [None] and index.dtype.kind in "iu"
+    if numbered and (frame.shape[1] > 1 or list(index) == list(range(len(index)))):
         return frame
-    return frame.reset_index()
+    for level in reversed(range(index.nlevels)):
+        labels = index.get_level_values(level)
+        unnamed = "index" if index.nlevels == 1 else f"level_{level}"
+        name = unnamed if labels.name is None else str(labels.name)
+        if name in frame.columns and frame[name].to_numpy().tolist() == labels.to_numpy().tolist():
+            continue
+        name = f"{name} (index)" if name in frame.columns else name
+        frame.insert(0, name, labels, allow_duplicates=True)
+    return frame
 
 
 def _cells(column: Any) -> list[Any]:
@@ -132,7 +171,10 @@ def _cell(value: Any) -> Any:
     """In a frame, NaN is how a missing value is written."""
     if isinstance(value, timedelta):
         return value.total_seconds()
-    if type(value).__name__ in ("Period", "Interval", "UUID"):
+    kind = type(value).__name__
+    if kind in ("NAType", "NaTType"):
+        return None
+    if kind in ("Period", "Interval", "UUID"):
         return str(value)
-    is_float = isinstance(value, float) or type(value).__name__ == "float32"
+    is_float = isinstance(value, float | Decimal) or kind == "float32"
     return None if is_float and math.isnan(value) else value

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from pydantic_core import from_json, to_json
 
@@ -37,6 +38,10 @@ class Ledger:
 
     def latest(self, branch: str) -> Run | None:
         return self._track(branch).latest
+
+    def newest(self) -> Run | None:
+        """Of all branches."""
+        return self.latest(self.row.branch)
 
     def before(self, branch: str, moment: datetime) -> Run | None:
         track = self._track(branch)
@@ -87,11 +92,12 @@ class Ledger:
                 logging.getLogger(__name__).debug("analysis failed", exc_info=True)
                 line.findings = Findings()
             self._writer.save_line(self.row, line, track.latest_seq, track.latest)
-            shifts += line.findings.shifts
+            shifts += (shift.model_dump(mode="json") for shift in line.findings.shifts)
         if len(changed) > 1:
             self.row.branch = self._writer.latest_branch(self.row)
+        shifts.sort(key=lambda shift: shift["branch"] or "")
         self.row.shifts = to_json(shifts).decode()
-        self._writer.save(self.row, self.latest(self.row.branch))
+        self._writer.save(self.row, self.newest())
 
     def _is_newest(self, run: Run) -> bool:
         newest = self._track(self.row.branch).latest_at
@@ -128,7 +134,7 @@ class Ledger:
             track.line.add(run, track.previous)
             track.previous = run
 
-    def _stored_shifts(self, other_than: set[str]) -> list[object]:
+    def _stored_shifts(self, other_than: set[str]) -> list[dict[str, Any]]:
         try:
             shifts = from_json(self.row.shifts)
             return [shift for shift in shifts if (shift["branch"] or "") not in other_than]

@@ -7,7 +7,7 @@ from typing import Any
 
 from measure_widget.analysis.line import Line
 from measure_widget.model.card import Card, Unreadable
-from measure_widget.model.errors import MeasureError, NotFoundError, StoreError, did_you_mean
+from measure_widget.model.errors import NotFoundError, StoreError, did_you_mean
 from measure_widget.model.metric import Metric
 from measure_widget.model.run import Run
 from measure_widget.project.scope import Scope
@@ -44,8 +44,6 @@ class ProjectReader:
         self, selection: Selection, limit: int | None = 50, offset: int = 0
     ) -> list[Card | Unreadable]:
         """Like `cards`, but a damaged card keeps its place."""
-        if offset < 0 or (limit or 0) < 0:
-            raise MeasureError("limit and offset cannot be negative.")
         page = cards.list_cards(self.store, self._id(), selection, limit, offset)
         for card in page:
             if isinstance(card, Card):

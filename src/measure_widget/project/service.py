@@ -53,9 +53,9 @@ class Project(ProjectReader):
     ) -> Card:
         """File one measurement. `data` is a table, or a chart with `x`, `y`, `series` or `kind`."""
         if data is not None:
-            from measure_widget.project.frames import data_fields
+            from measure_widget.project.frames import Drawing, data_fields
 
-            made = data_fields(data, x, y, series, kind)
+            made = data_fields(data, Drawing(x, y, series, kind))
             if clash := [name for name in made if fields.get(name) is not None]:
                 raise FilingError(f"data and {clash[0]} both give the {clash[0]}. Keep one.")
             fields |= made

@@ -1,9 +1,14 @@
 """All SQL. The same statements run on SQLite and PostgreSQL."""
 
+import re
 from functools import cache
 
 from measure_widget.model.errors import StoreError
 from measure_widget.store.database import Database
+
+_MISTAKEN_URL = re.compile(
+    r"://|\bpostgres(?:ql)?:|\b(?:dbname|password) ?=|:[^/\\]+@", re.IGNORECASE
+)
 
 
 @cache
@@ -18,7 +23,7 @@ def open_store(location: str, read_only: bool, /) -> Database:
                 "[postgres] extra."
             ) from error
         return Postgres(location, read_only)
-    if "://" in location:
+    if _MISTAKEN_URL.search(location):  # As a file's name, its password would be kept and shown.
         raise StoreError("The store must be a file path or a postgresql:// URL.")
     from measure_widget.store.sqlite import SQLite
 

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from measure_widget.analysis.line import Line
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.times import now
-from measure_widget.store.codec import decode, from_ticks, to_ticks
+from measure_widget.store.codec import decode, from_ticks, page_bounds, to_ticks
 from measure_widget.store.database import Database, Row
 
 _SEARCH_WORDS = 20
@@ -51,8 +51,7 @@ def list_cards(
         ORDER BY page.created_at DESC, page.id DESC
         """,
         *values,
-        2**62 if limit is None else min(limit, 2**62),
-        min(offset, 2**62),
+        *page_bounds(limit, offset),
     )
     return [_card(row, all_branches=chosen.branch is None) for row in rows]
 

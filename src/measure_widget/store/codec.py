@@ -1,4 +1,4 @@
-"""Runs and times as they are held in columns."""
+"""Runs, times and bounds as the database takes them."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import ValidationError
 
+from measure_widget.model.errors import MeasureError
 from measure_widget.model.fields import VALIDATED
 from measure_widget.model.run import Run, Verification
 from measure_widget.model.times import now
@@ -26,6 +27,13 @@ def to_ticks(moment: datetime) -> int:
 
 def from_ticks(ticks: int) -> datetime:
     return _EPOCH + ticks * _TICK
+
+
+def page_bounds(limit: int | None, offset: int) -> tuple[int, int]:
+    """The values for `LIMIT ? OFFSET ?`."""
+    if offset < 0 or (limit or 0) < 0:
+        raise MeasureError("limit and offset cannot be negative.")
+    return 2**62 if limit is None else min(limit, 2**62), min(offset, 2**62)
 
 
 def encode(run: Run) -> str:

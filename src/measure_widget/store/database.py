@@ -4,7 +4,7 @@ import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from measure_widget.model.errors import MeasureError, StoreError
@@ -75,14 +75,13 @@ class Database(ABC):
             if self._in_transaction:
                 yield
                 return
-            self.query(self._begin)
-            self._in_transaction = True
-            try:
+            try:  # From the start: Ctrl-C may arrive just as the lock does.
+                self.query(self._begin)
+                self._in_transaction = True
                 yield
                 self.query("COMMIT")
             except BaseException:
-                with suppress(self._driver_error):
-                    self._run("ROLLBACK", ())
+                self._roll_back()
                 raise
             finally:
                 self._in_transaction = False
@@ -93,6 +92,13 @@ class Database(ABC):
             if self._connection is not None:
                 self._connection.close()
                 self._connection = None
+
+    def _roll_back(self) -> None:
+        try:
+            if self._connection is not None:
+                self._run("ROLLBACK", ())
+        except self._driver_error:
+            self.close()
 
     def _open(self) -> None:
         from measure_widget.store.schema import prepare
@@ -120,10 +126,6 @@ class Database(ABC):
     def refresh_statistics(self) -> None:
         """Tell the planner that the tables have grown a lot."""
 
-    def _run_many(self, sql: str, rows: list[Row]) -> None:
-        for values in rows:
-            self._run(sql, values)
-
     @abstractmethod
     def _connect(self) -> Any: ...
 
@@ -133,6 +135,9 @@ class Database(ABC):
 
     @abstractmethod
     def _run(self, sql: str, values: Sequence[Any]) -> list[Row]: ...
+
+    @abstractmethod
+    def _run_many(self, sql: str, rows: list[Row]) -> None: ...
 
     @abstractmethod
     def _explain(self, error: Any) -> str: ...

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import islice
 
 from measure_widget.model.run import Run
-from measure_widget.store.codec import readable, to_ticks
+from measure_widget.store.codec import page_bounds, readable, to_ticks
 from measure_widget.store.database import Database
 
 _CHUNK = 200
@@ -21,8 +21,7 @@ def run_keys(
         "ORDER BY measured_at DESC, seq DESC LIMIT ? OFFSET ?",
         measurement,
         *([] if branch is None else [branch]),
-        2**62 if limit is None else min(limit, 2**62),
-        min(offset, 2**62),
+        *page_bounds(limit, offset),
     )
     return [seq for (seq,) in reversed(rows)]
 

@@ -5,6 +5,7 @@ It uses a rollback journal, not WAL, which fails on the network home folders of 
 
 import os
 import sqlite3
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from measure_widget.model.errors import StoreError
 from measure_widget.store import database
 from measure_widget.store.database import Database, Row
 
+_DEAF_SECONDS = 0.25
 _ELSEWHERE = "or set MEASURE_WIDGET_STORE to another file"
 _UNWRITABLE = f"is read-only, or its folder is. Correct the permissions, {_ELSEWHERE}"
 _CAUSES = {
@@ -72,23 +74,20 @@ class SQLite(Database):
             raise StoreError(f"There is no store at {self.location} yet: nothing has been filed.")
         # Not `mode=ro` for readers, which could not roll back after a writer was killed.
         connection = sqlite3.connect(
-            self._path, database.LOCK_SECONDS, isolation_level=None, check_same_thread=False
+            self._path, _DEAF_SECONDS, isolation_level=None, check_same_thread=False
         )
         connection.text_factory = lambda text: text.decode(errors="replace")
+        # Leaving WAL would rewrite a file that may not be ours.
+        is_wal = _patiently(connection, "PRAGMA journal_mode") == [("wal",)]
         for setting in (
             f"query_only = {self.read_only}",
-            "journal_mode = TRUNCATE" if self._is_rollback(connection) else "journal_mode",
+            "journal_mode" if is_wal else "journal_mode = TRUNCATE",
             "synchronous = FULL",
             "secure_delete = ON",
             "cache_size = -65536",  # A batch that spills the cache shuts readers out.
         ):
-            connection.execute(f"PRAGMA {setting}")
+            _patiently(connection, f"PRAGMA {setting}")
         return connection
-
-    @staticmethod
-    def _is_rollback(connection: sqlite3.Connection) -> bool:
-        """Leaving WAL would rewrite a file that may not be ours."""
-        return bool(connection.execute("PRAGMA journal_mode").fetchone()[0] != "wal")
 
     def _create(self) -> None:
         try:
@@ -111,9 +110,22 @@ class SQLite(Database):
         return self._file == self._inode()
 
     def _run(self, sql: str, values: Sequence[Any]) -> list[Row]:
-        rows: list[Row] = self._connection.execute(sql, values).fetchall()
-        return rows
+        return _patiently(self._connection, sql, values)
+
+    def _run_many(self, sql: str, rows: list[Row]) -> None:
+        self._connection.executemany(sql, rows)
 
     def _explain(self, error: Any) -> str:
         cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"failed: {error}")
         return f"The store {self.location} {cause}. Nothing in it was changed."
+
+
+def _patiently(connection: sqlite3.Connection, sql: str, values: Sequence[Any] = ()) -> list[Row]:
+    """Waits for a lock in short turns, since Ctrl-C is not heard while SQLite waits."""
+    deadline = time.monotonic() + database.LOCK_SECONDS
+    while True:
+        try:
+            return connection.execute(sql, values).fetchall()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 
+from measure_widget.analysis.delta import query_lines
 from measure_widget.analysis.line import Line
 from measure_widget.model.content import Content
 from measure_widget.model.run import Run
@@ -30,7 +31,7 @@ class MeasurementRow:
 
 def identity_of(content: Content) -> str:
     """What a filing with no id is matched by."""
-    text = "\n".join([content.title.strip(), "\0", *(content.query or "").strip().splitlines()])
+    text = "\n".join([content.title.strip(), "\0", *query_lines(content.query)])
     return sha256(text.encode()).hexdigest()[:24]
 
 

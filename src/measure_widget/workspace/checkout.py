@@ -36,10 +36,21 @@ def find_checkout(folder: str | os.PathLike[str] | None = None) -> Checkout:
         here = Path(folder or ".").expanduser().resolve(strict=True)
     except OSError as error:
         raise MeasureError(f"Cannot open the folder {folder or '.'}: {error.strerror}.") from None
+    if not here.is_dir():
+        raise MeasureError(f"{folder} is a file. Give the project's folder.")
     for top in (here, *here.parents):
         if git_dir := _git_dir(top / ".git"):
             return Checkout(here, top, _main_checkout(git_dir), git_dir)
+        if os.path.isfile(top / ".git"):  # noqa: PTH113 - never raises
+            # A worktree that has lost its repository is no part of one further up.
+            return Checkout(here, top, top)
     return Checkout(here, here, here)
+
+
+def checkout_at(folder: str) -> Checkout | None:
+    """That of a path which was stored or imported, if it is a folder on this machine."""
+    present = Path(folder).is_absolute() and os.path.isdir(folder)  # noqa: PTH112 - never raises
+    return find_checkout(folder) if present else None
 
 
 def git(folder: Path, *args: str) -> str | None:

@@ -18,15 +18,18 @@ def config_file() -> Path:
 
 def store_location() -> str:
     """An absolute file path or a URL, which may hold a password."""
-    location = os.environ.get("MEASURE_WIDGET_STORE", "").strip()
-    location = location or str(read_toml(config_file()).get("store", ""))
-    if not location:
-        return str(platformdirs.user_data_path(_APP) / "store.sqlite")
-    return absolute_location(location)
+    if location := os.environ.get("MEASURE_WIDGET_STORE", "").strip():
+        return absolute_location(location)
+    if location := str(read_toml(config_file()).get("store", "")).strip():
+        # Not from the working directory, where a repository could supply the file.
+        return absolute_location(location, config_file().parent)
+    return str(platformdirs.user_data_path(_APP) / "store.sqlite")
 
 
-def absolute_location(location: str) -> str:
-    return location if "://" in location else str(Path(location).expanduser().absolute())
+def absolute_location(location: str, base: str | Path = ".") -> str:
+    if "://" in location:
+        return location
+    return str(Path(base, os.path.expanduser(location)).absolute())  # noqa: PTH111 - never raises
 
 
 def private_folder(*parts: str) -> Path:

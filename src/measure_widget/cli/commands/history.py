@@ -15,7 +15,7 @@ def command(id: str, limit: int | None, branch: str | None, as_json: bool) -> No
     """List a measurement's runs, oldest first."""
     runs = open_project().runs(id, limit, branch=branch)
     if as_json:
-        print_json(runs)
+        print_json(list(runs))
     else:
         print_table(("MEASURED", "BRANCH", "COMMIT", "RESULT", "CLAIM"), map(_row, runs), right=[3])
 

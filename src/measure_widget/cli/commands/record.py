@@ -72,9 +72,10 @@ def _from_flags(flags: dict[str, Any]) -> Filing:
     if data := flags.pop("data", None):
         from measure_widget.importers.files.columns import Spelling
         from measure_widget.importers.files.delimited import read_table
-        from measure_widget.project.frames import tabular_fields
+        from measure_widget.project.frames import Drawing, tabular_fields
 
-        flags |= tabular_fields(*read_table(data, Spelling(*spelling)), *drawing)
+        chart = Drawing(*drawing)
+        flags |= tabular_fields(*read_table(data, Spelling(*spelling), chart), chart)
     elif any(drawing + spelling):
         raise FilingError("--x, --y, --series, --kind, --decimal and --dates describe --data.")
     return Filing.parse(flags)

@@ -1,7 +1,7 @@
 """The cells of a CSV column as numbers, dates or booleans, however they are spelled."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from datetime import datetime, time
 from functools import partial
@@ -11,7 +11,8 @@ from measure_widget.model.errors import FilingError
 from measure_widget.model.numbers import plain_number
 from measure_widget.model.times import parse_time
 
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n", "#div/0!", "#value!"}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n", "#div/0!", "#value!"}
+_TRUTH = {"true": True, "false": False}
 _SYMBOL = re.compile(r"[%$€£¥]")
 _NUMBER = {
     decimal: re.compile(
@@ -42,34 +43,39 @@ class Spelling(NamedTuple):
 
 
 def read_columns(
-    names: list[str], columns: list[list[str]], lines: list[int], spelling: Spelling
+    names: list[str],
+    columns: list[list[str]],
+    lines: list[int],
+    spelling: Spelling,
+    labels: Container[int | None],
 ) -> tuple[list[str], list[list[Any]]]:
-    """A column that can be read two ways follows the others, or is an error."""
-    numbers = [_number_readings(cells) for cells in columns]
+    """A column that can be read two ways follows the others, or is an error.
+
+    Those at the positions in `labels` name things, so `1e5` and `NA` stay as they are written.
+    """
+    numbers = [{} if at in labels else _number_readings(c) for at, c in enumerate(columns)]
     dates = [{} if found else _date_readings(c) for c, found in zip(columns, numbers, strict=True)]
     decimal = spelling.decimal or _evident(numbers) or (None if spelling.semicolons else ".")
     order = spelling.dates or _evident(dates)
-    labels, typed = [], []
-    for name, cells, as_numbers, as_dates in zip(names, columns, numbers, dates, strict=True):
-        if as_numbers:
-            symbol = _SYMBOL.search("".join(cells))
-            name = f"{name} ({symbol[0]})" if symbol and symbol[0] not in name else name
-            values = _choose(as_numbers, decimal, cells, lines, "--decimal . or --decimal ,")
-        elif as_dates:
-            values = _choose(as_dates, order, cells, lines, "--dates dmy or --dates mdy")
+    names, typed = list(names), []
+    for at, cells in enumerate(columns):
+        if numbers[at]:
+            if (symbol := _SYMBOL.search("".join(cells))) and symbol[0] not in names[at]:
+                names[at] += f" ({symbol[0]})"
+            values = _choose(numbers[at], decimal, cells, lines, "--decimal . or --decimal ,")
+        elif dates[at]:
+            values = _choose(dates[at], order, cells, lines, "--dates dmy or --dates mdy")
         else:
-            values = _read_all(cells, lambda cell: {"true": True, "false": False}.get(cell.lower()))
-            values = values or [cell or None for cell in cells]
-        labels.append(name)
-        typed.append(values)
-    return labels, typed
+            values = [] if at in labels else _read_all(cells, lambda it: _TRUTH.get(it.lower()))
+        typed.append(values or [cell or None for cell in cells])
+    return names, typed
 
 
 def _read_all(cells: list[str], read: Callable[[str], Any]) -> list[Any]:
     """Every cell that is not missing, read one way; or nothing if one cannot be."""
     values = []
     for cell in cells:
-        missing = cell.lower() in _MISSING
+        missing = cell.lower() in MISSING
         values.append(None if missing else read(cell))
         if values[-1] is None and not missing:
             return []
@@ -114,8 +120,9 @@ def _number(cell: str, decimal: str) -> int | float | None:
 
 
 def _date_readings(cells: list[str]) -> _Readings:
-    if _read_all(cells, parse_time):
-        return {}  # ISO already.
+    if moments := _read_all(cells, parse_time):  # ISO already, but for its gaps.
+        kept = [moment and cell for moment, cell in zip(moments, cells, strict=True)]
+        return dict.fromkeys(_ORDERED, kept)
     readings = {}
     for order, formats in _ORDERED.items():
         read = partial(_date, formats=(*formats, *_YEAR_FIRST, *_NAMED_MONTH))

@@ -9,12 +9,12 @@ from collections import Counter
 from itertools import islice, zip_longest
 from typing import IO, Any
 
-from measure_widget.importers.files.columns import Spelling, read_columns
+from measure_widget.importers.files.columns import MISSING, Spelling, read_columns
 from measure_widget.importers.files.text import as_text
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError
 from measure_widget.model.numbers import plain_number
-from measure_widget.project.frames import MAX_ROWS
+from measure_widget.project.frames import MAX_ROWS, Drawing
 
 _MAX_BYTES = 4 * limits.FILING_BYTES
 _MAX_COLUMNS = 1_000
@@ -22,19 +22,23 @@ _MAX_COLUMNS = 1_000
 _SEPARATORS = "\t;|,"
 _SAMPLE_ROWS = 200
 _TOTAL = re.compile(r"(grand )?total:?|sum", re.IGNORECASE)
+_NO_TABLE = "The data needs a header row that names its columns, then rows."
+_TABLE = Drawing()
 
 _Record = tuple[int, list[str]]
 
 
-def read_table(stream: IO[bytes], spelling: Spelling) -> tuple[list[str], list[tuple[Any, ...]]]:
+def read_table(
+    stream: IO[bytes], spelling: Spelling, drawing: Drawing = _TABLE
+) -> tuple[list[str], list[tuple[Any, ...]]]:
     data = stream.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         raise FilingError(f"The data is over the limit of {_MAX_BYTES // 2**20} MB. Aggregate it.")
     text = as_text(data)
     separator = max(_SEPARATORS, key=lambda candidate: _fit(text, candidate))
     records = _records(text, separator, MAX_ROWS + _SAMPLE_ROWS, strict=True)
-    (_, header), *body = _table_part(records)
-    if len(body) > MAX_ROWS:
+    (first, header), *body = _table_part(records)
+    if len(body) > MAX_ROWS or len(records) >= MAX_ROWS + _SAMPLE_ROWS:
         raise FilingError(
             f"The data has too many rows. The limit is {limits.ROWS:,} for a table and "
             f"{limits.POINTS:,} a series for a chart. Aggregate it first."
@@ -44,13 +48,16 @@ def read_table(stream: IO[bytes], spelling: Spelling) -> tuple[list[str], list[t
         for index in range(len(header))
     }
     kept = [index for index, cells in columns.items() if header[index] or any(cells)]
-    names, typed = read_columns(
-        [header[index] or f"column {index + 1}" for index in kept],
-        [columns[index] for index in kept],
-        [line for line, _ in body],
-        spelling._replace(semicolons=separator == ";"),
-    )
+    names = [header[index] or f"column {index + 1}" for index in kept]
+    texts = [columns[index] for index in kept]
+    across, split = drawing.keys(names)
+    labels = {split, across if drawing.is_bar or _are_versions(texts[across]) else None}
+    spelling = spelling._replace(semicolons=separator == ";")
+    names, typed = read_columns(names, texts, [line for line, _ in body], spelling, labels)
     rows = list(zip(*typed, strict=True))
+    if around := [str(line) for line, _ in records if not first <= line <= body[-1][0]]:
+        lines = ", ".join(around[:5]) + ", …" * (len(around) > 5)
+        warnings.warn(f"Text around the table was left out: line {lines}.", stacklevel=2)
     if _is_total(rows):
         warnings.warn(f"Line {body[-1][0]} totals the others, and was left out.", stacklevel=2)
         rows.pop()
@@ -99,7 +106,7 @@ def _table_part(records: list[_Record]) -> list[_Record]:
         start = max(first - 1, 0)
     table = records[start:]
     if len(table) < 2 or _all_numbers(table[0][1]):
-        raise FilingError("The data needs a header row that names its columns, then rows.")
+        raise FilingError(_NO_TABLE)
     header = table[0][1]
     while len(table[-1][1]) == 1 < len(header):
         table.pop()
@@ -110,14 +117,25 @@ def _table_part(records: list[_Record]) -> list[_Record]:
                 f"{len(header)}. Quote any cell that holds the separator."
             )
     body = [record for record in table[1:] if record[1] != header]
+    if not body:
+        raise FilingError(_NO_TABLE)
     if len(body) > 1 and _holds_units(body[0][1]) and _has_number(body[1][1]):
         units = [unit.strip("()[]") for unit in body.pop(0)[1]]
         header[:] = [f"{n} ({u})" if u else n for n, u in zip_longest(header, units, fillvalue="")]
     return [table[0], *body]
 
 
+def _are_versions(cells: list[str]) -> bool:
+    """Such as 3.9 and 3.10: no program writes numbers both ways in one column."""
+    return all(
+        any(re.fullmatch(pattern, cell) for cell in cells) for pattern in (r"\d+\.\d", r"\d+\.\d+0")
+    )
+
+
 def _holds_units(cells: list[str]) -> bool:
-    return not cells[0] and all(len(cell) <= 12 and not re.search(r"\d", cell) for cell in cells)
+    if cells[0] or all(cell.lower() in MISSING for cell in cells):
+        return False
+    return all(len(cell) <= 12 and not re.search(r"\d", cell) for cell in cells)
 
 
 def _is_total(rows: list[tuple[Any, ...]]) -> bool:
@@ -125,7 +143,7 @@ def _is_total(rows: list[tuple[Any, ...]]) -> bool:
     if len(rows) < 3 or not _TOTAL.fullmatch(str(rows[-1][0])):
         return False
     return any(
-        isinstance(total, int | float) and math.isclose(total, math.fsum(filter(None, parts)))
+        isinstance(total, int | float) and math.isclose(total, sum(map(float, filter(None, parts))))
         for *parts, total in zip(*rows, strict=True)
     )
 

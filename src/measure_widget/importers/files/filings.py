@@ -66,6 +66,8 @@ def _json(text: str, line: int) -> Any:
         elif "hex escape" in cause or "surrogate" in cause:
             cause = "it holds a lone surrogate, which is not text"
         advice = "" if text.lstrip()[0] in "{[" else " For a CSV file, use --data."
+        if cause == "trailing characters" and not advice:
+            advice = " Write several filings one a line, as `jq -c` does, or as one array."
         raise FilingError(
             f"Line {line + int(offset) - 1}, column {column}, is not valid JSON: {cause}.{advice}"
         ) from None

@@ -82,18 +82,16 @@ def read(source: Source) -> Iterator[Entry]:
 def _csv_rows(source: Source) -> Records:
     from measure_widget.importers.files.columns import Spelling
     from measure_widget.importers.files.delimited import read_table
+    from measure_widget.project.frames import Drawing
 
     source.file.seek(0)
     try:
-        columns, rows = read_table(source.file, Spelling(None, None))
+        columns, rows = read_table(source.file, Spelling(), Drawing(x="command"))
     except FilingError as error:
         raise SourceError(str(error).rstrip(".")) from None
     names = [name.lower() for name in columns]
     for number, row in enumerate(rows, start=1):
-        record = dict(zip(names, row, strict=True))
-        if isinstance(record.get("command"), bool):  # The commands `true` and `false`.
-            record["command"] = str(record["command"]).lower()
-        yield f"row {number}", record
+        yield f"row {number}", dict(zip(names, row, strict=True))
 
 
 class _Export:
