@@ -191,6 +191,8 @@ def test_without_a_terminal_only_the_hash_passes_the_gate(receive):
     receive(query=query)
     refused = cli("prompt", "build", check=False, input="y\n")
     assert (refused.returncode, refused.stdout, "\x1b" in refused.stderr) == (1, "", False)
+    closed = cli("prompt", "build", check=False, preexec_fn=lambda: os.close(0))
+    assert query_hash(query) in closed.stderr
     command = [BIN / "measure-widget", "prompt", "build", "--approve", query_hash(query)]
     assert query.encode() in subprocess.check_output(command)
 

@@ -152,11 +152,15 @@ def test_cancelling_recalls_a_prompt_that_has_not_left(project, reruns, file, li
     assert (shown(project), reruns.follow(request).state) == (None, "cancelled")
 
 
-def test_a_request_fails_when_its_session_ends(project, reruns, file, link):
+def test_a_request_fails_for_good_when_its_session_ends(project, reruns, file, link, advance):
     beacon = link()
     reruns.send(file())
     beacon.close()
     assert (shown(project).state, "ended" in shown(project).reason) == ("failed", True)
+    failed = shown(project)
+    link()
+    advance(hours=1)
+    assert shown(project) == failed
 
 
 def test_a_failure_marks_the_old_numbers_until_a_new_run(project, reruns, file, advance):

@@ -188,6 +188,15 @@ def test_an_ended_claude_session_accounts_for_every_request(agent, project):
 
 
 @pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_codex_files_into_its_project_through_the_users_own_settings(agent, project):
+    write_orders(agent.folder, 3)
+    cli("init", "--agent", "codex", "--user")
+    agent.start().do(measure)
+    assert outcome(settled(agent, project)) == ("ran", 1)
+    assert not (agent.folder / ".codex").exists()
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
 def test_the_rig_has_only_loopback_and_leaves_no_process(agent):
     start(agent).do(measure)
     launcher = psutil.Process(agent.process.pid)

@@ -153,7 +153,8 @@ def test_a_damaged_transcript_never_crashes_its_reader(verify, data):
     for parent, key in data.draw(changed):
         parent[key] = data.draw(st.sampled_from(ODD))
     text = b"\n".join(json.dumps(row).encode() for row in rows)
-    cut = data.draw(st.integers(text.index(b"\n") + 1, len(text)))
+    # A share, since the text's length depends on the ids that earlier tests have used up.
+    cut = max(text.index(b"\n") + 1, len(text) * data.draw(st.integers(0, 1000)) // 1000)
     written.path.write_bytes(text[:cut] + data.draw(st.binary(max_size=4)) + text[cut:])
     assert read_usage(Session(written.client, written.id)).total >= 0
     assert verify(written, "wc -l a").status != "pending"

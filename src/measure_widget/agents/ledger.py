@@ -60,14 +60,16 @@ class Book(Model):
         self.end(request, "done", None if faithful else "The new run has a different query.")
         request.run_id = run.run_id
 
-    def catch_up(self, links: list[Link]) -> None:
-        moment = now()
+    def catch_up(self, links: list[Link]) -> bool:
+        """Also says whether a link was lost, which a later reader could no longer tell."""
+        moment, lost = now(), False
         live = {link.id for link in links} | {link.session for link in links}
         for request in self.open_requests():
             if moment >= request.expires_at:
                 self.end(request, "timed_out", _silence(request))
             elif request.link and not live & {request.link, request.session}:
                 self.end(request, "failed", "The agent's session ended before it answered.")
+                lost = True
         self.requests = {
             id: request
             for id, request in self.requests.items()
@@ -77,6 +79,7 @@ class Book(Model):
         waiting = {request.id for request in self.open_requests()}
         self.outbox = {id: prompt for id, prompt in self.outbox.items() if id in waiting}
         self.scheduled_at = [at for at in self.scheduled_at if moment - at < timedelta(days=1)]
+        return lost
 
 
 def _silence(request: Request) -> str:
@@ -104,8 +107,15 @@ class Ledger:
         return status.st_ino, status.st_mtime_ns, status.st_size
 
     def read(self) -> Book:
+        book = self._load()
+        if book.catch_up(live_links(self.folder)):
+            with self.edit() as book:
+                return book
+        return book
+
+    def _load(self) -> Book:
         try:
-            book = Book.model_validate_json(self.path.read_bytes())
+            return Book.model_validate_json(self.path.read_bytes())
         except FileNotFoundError:
             return Book()
         except (OSError, ValueError) as error:
@@ -113,8 +123,6 @@ class Ledger:
                 f"Cannot read {self.path}. Delete it to start again: it holds only "
                 "this project's re-run states and schedules."
             ) from error
-        book.catch_up(live_links(self.folder))
-        return book
 
     @contextmanager
     def edit(self) -> Iterator[Book]:
@@ -122,8 +130,9 @@ class Ledger:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.path.with_suffix(".lock"), timeout=10, poll_interval=0.005):
-                book = self.read()
+                book = self._load()
                 before = book.model_dump_json()
+                book.catch_up(live_links(self.folder))
                 yield book
                 if (after := book.model_dump_json()) != before:
                     replace_file(self.path, after)

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Literal
 
+from measure_widget.agents.answers import answer_to, latest_run
 from measure_widget.agents.gate import NeedsApproval, pass_gate, why_not_rerunnable
 from measure_widget.agents.ledger import Book, Ledger
 from measure_widget.agents.links import branch_in, live_links, one_per_session
 from measure_widget.agents.prompts import write_prompt
-from measure_widget.agents.schedules import new_schedule
-from measure_widget.agents.settling import answer_to, settle
+from measure_widget.agents.schedules import new_schedule, why_paused
 from measure_widget.agents.targets import NeedsChoice, NoLink, natural_target, reachable
 from measure_widget.agents.types import Link, Outcome, Request, Schedule, Status
 from measure_widget.model import limits
@@ -86,7 +86,8 @@ class Reruns:
     def prompt(self, card: Card, approve: str | None = None, by: str | None = None) -> str:
         """The prompt, for the person to carry to an agent. The card then waits for its answer."""
         run = card.latest
-        request = self._request(run, approve, by, _patience(run) + TIME_TO_PASTE)
+        pass_gate(self.project.key, run, approve)
+        request = _new_request(run, _patience(run) + TIME_TO_PASTE, by)
         self.settle([run.id])
         with self.ledger.edit() as book:
             waiting = book.requests.get(run.id)
@@ -108,7 +109,8 @@ class Reruns:
         scheduled: bool = False,
     ) -> Request:
         """Leave a prompt for a link's server to deliver, unless the same one is on its way."""
-        request = self._request(run, None, by, timeout or _patience(run))
+        pass_gate(self.project.key, run, None)
+        request = _new_request(run, timeout or _patience(run), by)
         waiting = book.requests.get(run.id)
         if waiting and _repeats(request, waiting) and waiting.session == link.session:
             return waiting
@@ -182,7 +184,27 @@ class Reruns:
                 raise NotFoundError(f"{id!r} has no schedule.")
 
     def settle(self, ids: Iterable[str]) -> Book:
-        return settle(self.project, self.ledger, ids)
+        """Updates requests and schedules from the store, however a run arrived there."""
+        # The store is read before the ledger is locked: a team store can be slow to answer.
+        book = self.ledger.read()
+        answers, pauses = {}, {}
+        for id in ids:
+            request, schedule = book.requests.get(id), book.schedules.get(id)
+            if request and request.state != "done" and (run := answer_to(self.project, request)):
+                answers[request.id] = run
+            if schedule is None or schedule.paused:
+                continue
+            if why := why_paused(schedule, latest_run(self.project, id, schedule.branch or "")):
+                pauses[id, schedule.query_hash] = why
+        if not answers and not pauses:
+            return book
+        with self.ledger.edit() as book:
+            for request in book.requests.values():
+                if request.id in answers and request.state != "done":
+                    book.answer(request, answers[request.id])
+            for id, schedule in book.schedules.items():
+                schedule.paused = pauses.get((id, schedule.query_hash), schedule.paused)
+        return book
 
     def follow(self, request: Request) -> Request:
         """The request as it stands now, even if another has taken its place."""
@@ -197,20 +219,15 @@ class Reruns:
             book.end(gone, "cancelled", "It was dismissed, or a newer request took its place.")
         return gone
 
-    def _request(self, run: Run, approve: str | None, by: str | None, wait: timedelta) -> Request:
-        pass_gate(self.project.key, run, approve)
-        request = _new_request(run, wait)
-        if by is not None:
-            _require_text("The dimension", by, limits.NAME_CHARS)
-            request.by = by.strip()
-        return request
 
-
-def _new_request(run: Run, wait: timedelta) -> Request:
+def _new_request(run: Run, wait: timedelta, by: str | None = None) -> Request:
+    if by is not None:
+        _require_text("The dimension", by, limits.NAME_CHARS)
     created = now()
     return Request(
         id=uuid.uuid4().hex[:12],
         measurement=run.id,
+        by=by and by.strip(),
         query_hash=query_hash(run.query) if run.query else None,
         after_run=run.run_id,
         created_at=created,

@@ -1,8 +1,8 @@
 """Sends what is due. Every server calls this; the ledger's lock makes it happen once."""
 
+from measure_widget.agents.answers import latest_run
 from measure_widget.agents.reruns import Reruns
 from measure_widget.agents.schedules import due, idle_link, why_paused
-from measure_widget.agents.settling import latest_run
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.times import now, parse_duration
 
@@ -10,7 +10,7 @@ from measure_widget.model.times import now, parse_duration
 def send_due(reruns: Reruns) -> None:
     ids = [schedule.measurement for schedule in due(reruns.ledger.read())]
     links = reruns.links() if ids else []
-    if not any(link.can_send and not link.busy for link in links):
+    if not any(link.idle for link in links):
         return
     book = reruns.settle(ids)
     runs = {

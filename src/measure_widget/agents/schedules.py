@@ -54,5 +54,5 @@ def due(book: Book) -> list[Schedule]:
 def idle_link(book: Book, run: Run, links: list[Link]) -> Link | None:
     """The most recently active link on the run's branch that has nothing to do."""
     asked = {request.session for request in book.open_requests()}
-    idle = (link for link in links if link.can_send and not link.busy)
-    return next((x for x in idle if x.session not in asked and on_branch_of(run, x)), None)
+    free = (link for link in links if link.idle and link.session not in asked)
+    return next((link for link in free if on_branch_of(run, link)), None)

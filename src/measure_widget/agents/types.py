@@ -22,6 +22,11 @@ class Link(Model):
     busy: bool | None
     active_at: datetime
 
+    @property
+    def idle(self) -> bool:
+        """It takes prompts, and is not known to be busy."""
+        return self.can_send and not self.busy
+
 
 class Request(Model):
     """One prompt asking for a new run or, with `by`, for a breakdown."""

@@ -1,6 +1,6 @@
 """The questions that the re-run commands put to a person, or refuse to guess without one."""
 
-import sys
+import os
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -52,4 +52,4 @@ def pick_link(choice: NeedsChoice) -> Link:
 
 
 def _person_present() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
+    return os.isatty(0) and os.isatty(2)  # `sys.stdin` is None if a daemon has closed it.

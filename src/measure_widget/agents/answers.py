@@ -1,0 +1,27 @@
+"""Finds the run that answers a request in the store, so it does not matter how it arrived."""
+
+from measure_widget.agents.types import Request
+from measure_widget.model.run import Run
+from measure_widget.project import Project
+
+
+def latest_run(project: Project, id: str, branch: str | None) -> Run | None:
+    """`branch` is None for any, and empty for runs that have none."""
+    cards = project.cards(1, ids=[id], branch=branch)
+    return cards[0].latest if cards else None
+
+
+def answer_to(project: Project, request: Request) -> Run | None:
+    """A run since the request: on its branch, or from its session if that has moved on."""
+    if request.by:
+        children = project.cards(None, parent=request.measurement)
+        runs = [card.latest for card in children if card.latest.breakdown]
+    else:
+        branches = dict.fromkeys([request.branch, None])
+        runs = [run for name in branches if (run := latest_run(project, request.measurement, name))]
+    for run in runs:
+        new = run.measured_at >= request.created_at and run.run_id != request.after_run
+        ours = run.branch == request.branch or run.provenance.session == request.session
+        if new and (ours or request.link is None):
+            return run
+    return None
