@@ -6,6 +6,8 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 const STATIC = "../src/measure_widget/static";
+// As a first line, this has V8 compile all of a script off the main thread.
+const EAGER = Buffer.from("//# allFunctionsCalledOnLoad\n");
 
 /** Importing a style sheet gives its text, with its own imports in place. */
 const cssAsText = {
@@ -31,7 +33,7 @@ const { outputFiles } = await build({
 });
 const files = outputFiles.map(({ path, contents }) =>
   basename(path) === "plotly.js"
-    ? [`${path}.gz`, gzipSync(contents, { level: 9 })]
+    ? [`${path}.gz`, gzipSync(Buffer.concat([EAGER, contents]), { level: 9 })]
     : [path, contents],
 );
 rmSync(STATIC, { recursive: true, force: true });

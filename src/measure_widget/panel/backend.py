@@ -77,11 +77,13 @@ class Backend:
             return {"result": self._answer(request).model_dump(mode="json")}
         except MeasureError as error:
             if self.read_only and isinstance(error, StoreError):  # Its text names the store.
-                log.warning("%s", error)
+                log.debug("%s", error)
                 return {"error": "The measurements cannot be read just now."}
             return {"error": str(error)}
         except Exception as error:
-            log.exception("The panel's %s request failed", request.type)
+            # Under Voila, what a kernel prints reaches the viewer, and a traceback holds paths.
+            level = logging.DEBUG if self.read_only else logging.ERROR
+            log.log(level, "The panel's %s request failed", request.type, exc_info=True)
             return {"error": f"That failed unexpectedly ({type(error).__name__})."}
 
     def version(self) -> object:
