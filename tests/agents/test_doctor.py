@@ -41,6 +41,12 @@ def test_a_moved_interpreter_is_an_error_with_its_fix(repo):
     assert "/gone/bin/python" in found[1].message
 
 
+def test_an_entry_that_is_switched_off_is_named(repo):
+    entry = {"command": ["measure-widget", "mcp"], "enabled": False}
+    (repo / "opencode.json").write_text(json.dumps({"mcp": {"measure": entry}}))
+    assert ["switched off" in finding.message for finding in problems(doctor.agents)] == [True]
+
+
 def test_a_command_from_the_repository_is_never_run(repo):
     register(repo, "touch", "ran")
     assert any("not measure-widget" in f.message for f in problems(doctor.agents))

@@ -166,6 +166,23 @@ def test_codex_keeps_its_file_and_gets_what_it_needs_to_use_the_server(repo, ser
     assert {"MEASURE_WIDGET_STORE", "CODEX_HOME", "XDG_STATE_HOME"} <= set(entry["env_vars"])
 
 
+def test_a_byte_order_mark_line_ends_and_a_last_comment_survive(repo):
+    codex = write(repo / FILES["codex"], '\ufeff# mine\r\nmodel = "x"\r\n')
+    gemini = write(repo / FILES["gemini"], "// Nothing yet")
+    assert [init(name).changed for name in ("codex", "gemini") * 2] == [True, True, False, False]
+    text = codex.read_bytes().decode()
+    assert (text.startswith("\ufeff# mine"), "\n" in text.replace("\r\n", "")) == (True, False)
+    assert gemini.read_text().startswith("// Nothing yet\n{")
+
+
+@pytest.mark.parametrize("text", ["a = nan", '[mcp_servers.measure]\nenv_vars = "AB"'])
+def test_codex_settings_that_cannot_be_edited_safely_are_left_alone(repo, text):
+    path = write(repo / FILES["codex"], text)
+    with pytest.raises(MeasureError, match="left as it is"):
+        init("codex")
+    assert path.read_text() == text
+
+
 def test_what_the_user_added_to_our_entry_is_kept(repo):
     entry = {"command": "old", "env": {"A": "1"}}
     path = write(repo / ".mcp.json", json.dumps({"mcpServers": {"measure": entry}}))

@@ -39,6 +39,8 @@ def spelled(command):
         ("python3 -c 'import sys; run(sys.argv[1])' \"SQL\"", "python3"),
         ('docker exec db psql -c "SQL"', "docker"),
         ('./ask "SQL"', "ask"),
+        ("psql -f - <<EOF\nSQL\nEOF", "psql"),
+        ('python3 - "SQL" <<EOF\nrun(sys.argv[1])\nEOF', "python3"),
     ],
 )
 def test_a_query_that_was_run_is_found(transcript, verify, command, program):
@@ -79,6 +81,10 @@ def test_a_query_that_was_run_is_found(transcript, verify, command, program):
         "sqlite3 shop.db 'select 42' <<EOF\nSQL\nEOF",
         'bq query --dry_run "SQL"',
         "python3 -c 'print(42)' \"SQL\"",
+        "python3 -uc 'print(42)' \"SQL\"",
+        'python3 - "SQL" <<EOF\nprint(42)\nEOF',
+        'uv run --with x --no-sync measure-widget record --query "SQL"',
+        "dd of=query.sql <<EOF\nSQL\nEOF",
     ],
 )
 def test_mentioning_or_rewriting_a_query_does_not_count(transcript, verify, command):
@@ -102,6 +108,8 @@ def test_mentioning_or_rewriting_a_query_does_not_count(transcript, verify, comm
         ("cd gone && SHELL; cat old", "bash: cd: gone: No such file or directory\n42"),
         ('sqlite3 db "SQL" 2>&1 | tail', "Error: no such table: orders (42)"),
         ('./save "SQL"', "saved"),
+        ('./save --value 42 "SQL"', "saved 42"),
+        ("jq -n --arg q \"SQL\" '{query: $q, value: 42}'", '{"value": 42}'),
     ],
 )
 def test_a_query_that_may_not_have_run_is_unknown(transcript, verify, command, output):
@@ -123,6 +131,27 @@ def test_a_query_that_may_not_have_run_is_unknown(transcript, verify, command, o
 def test_any_script_counts_when_it_is_the_query_itself(transcript, verify, query):
     transcript.shell(query, "42")
     assert verify(transcript, query).status == "ran"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "status"),
+    [
+        ("wc -l a </dev/null", "42", "ran"),
+        ("conda run -n lab wc -l a", "42", "ran"),
+        ("uv run --no-sync wc -l a", "42", "ran"),
+        ("./queue wc -l a", "queued", "unknown"),
+        ("ssh host echo wc -l a", "42", "not_seen"),
+        ("conda run wc -l a b", "42", "not_seen"),
+    ],
+)
+def test_an_unknown_launcher_is_judged_by_its_output(transcript, verify, command, output, status):
+    transcript.shell(command, output)
+    assert verify(transcript, "wc -l a").status == status
+
+
+def test_a_tool_that_repeats_its_arguments_proves_nothing(transcript, verify):
+    transcript.tool("tracker", "log_metric", {"sql": SQL, "value": 42}, "Logged 42")
+    assert verify(transcript, SQL).status == "unknown"
 
 
 def test_the_cd_that_claude_code_drops_is_not_missed(claude, verify):

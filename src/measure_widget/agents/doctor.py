@@ -16,6 +16,7 @@ from measure_widget.agents.registration import (
     SHARED_COMMAND,
     GitView,
     registered_command,
+    switched_off,
 )
 from measure_widget.agents.reruns import Reruns
 from measure_widget.model.credentials import mask_credentials
@@ -112,6 +113,9 @@ def _registration(client: type[Client], checkout: Checkout) -> Iterator[Finding]
         problem = f"{path} starts {command[0]}, which is not found."
         fix = "Put measure-widget on the agent's PATH." if command == SHARED_COMMAND else again
         yield _found("error", client.name, problem, fix)
+    elif switched_off(settings):
+        problem = f"{path} has the server switched off."
+        yield _found("warning", client.name, problem, "Remove `enabled` from its entry there.")
     elif command == LOCAL_COMMAND and (fault := _start_fault()):
         problem = f"The server does not start: {fault}"
         yield _found("error", client.name, problem, "Reinstall measure-widget.")

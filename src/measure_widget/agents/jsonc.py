@@ -34,7 +34,7 @@ def put(text: str, keys: Sequence[str], value: object) -> str:
     if get(text, keys) == value:
         return text
     if not _strict(text).strip():
-        text += "{}\n"
+        text += "\n" * (text[-1:] not in "\n\ufeff") + "{}\n"  # Not inside a last comment.
     plain = _strict(text)
     indent = found[1] if (found := re.search(r'\n([ \t]+)"', plain)) else "  "
     newline = "\r\n" if "\r\n" in text else "\n"

@@ -81,6 +81,11 @@ def registered_command(settings: Settings) -> list[str] | None:
     return command and [str(word) for word in command]
 
 
+def switched_off(settings: Settings) -> bool:
+    with _text_of(settings) as text:
+        return settings.entry(text).get("enabled") is False
+
+
 def register(client: type[Client], checkout: Checkout, scope: Scope) -> Registration:
     view = GitView(checkout)
     team, *_ = choices = client.settings(view.root)

@@ -38,16 +38,20 @@ GRACE, GRACE_MS = "mcp_optional_startup_grace_ms", 15000
 QUEUE_SECONDS = 30
 
 
+def _parse(text: str) -> dict[str, Any]:
+    return tomllib.loads(text.removeprefix("\ufeff"))
+
+
 def _setting(path: Path, *keys: str) -> Any:
     try:
-        return reduce(getitem, keys, tomllib.loads(path.read_text("utf-8")))
+        return reduce(getitem, keys, _parse(path.read_text("utf-8")))
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
 
 class CodexSettings(Settings):
     def entry(self, text: str) -> dict[str, Any]:
-        match tomllib.loads(text).get("mcp_servers", {}):
+        match _parse(text).get("mcp_servers", {}):
             case dict(servers) if isinstance(entry := servers.get(SERVER_NAME, {}), dict):
                 return entry
         raise ValueError(f"mcp_servers.{SERVER_NAME} is not a table")
@@ -55,15 +59,18 @@ class CodexSettings(Settings):
     def register(self, text: str, command: list[str]) -> str:
         import tomlkit
 
-        wanted, old = tomllib.loads(text), self.entry(text)
-        forwarded = list(old.get("env_vars", []))
+        wanted, old = _parse(text), self.entry(text)
+        mark, text = "\ufeff" * text.startswith("\ufeff"), text.removeprefix("\ufeff")
+        newline = "\r\n" if "\r\n" in text else "\n"
+        if not isinstance(forwarded := old.get("env_vars", []), list):
+            raise ValueError(f"mcp_servers.{SERVER_NAME}.env_vars is not a list")
         new: dict[str, Any] = {"command": command[0], "args": command[1:]}
         new["env_vars"] = forwarded + [name for name in FORWARDED if name not in forwarded]
         if "default_tools_approval_mode" not in old:
             new["default_tools_approval_mode"] = "approve"
         if GRACE not in wanted:
             heading = re.split(r"(?m)^(?!#.*\n)", text, maxsplit=1)[0]
-            text = f"{heading}{GRACE} = {GRACE_MS}\n{text.removeprefix(heading)}"
+            text = f"{heading}{GRACE} = {GRACE_MS}{newline}{text.removeprefix(heading)}"
         wanted.setdefault(GRACE, GRACE_MS)
         wanted.setdefault("mcp_servers", {})[SERVER_NAME] = old | new
 
@@ -74,14 +81,15 @@ class CodexSettings(Settings):
             return tomlkit.dumps(document)
 
         def appended() -> str:
-            return f"{text}\n[mcp_servers.{SERVER_NAME}]\n{tomlkit.dumps(new)}"
+            table = f"\n[mcp_servers.{SERVER_NAME}]\n{tomlkit.dumps(new)}"
+            return text + table.replace("\n", newline)
 
         # tomlkit can move keys between tables when a file spreads one table out, so check.
         for attempt in (appended, edited):
-            with suppress(ValueError):
-                if tomllib.loads(result := attempt()) == wanted:
-                    return result
-        raise ValueError(f"editing it would change other settings. Remove its {SERVER_NAME} entry")
+            with suppress(ValueError, LookupError):
+                if _parse(result := attempt()) == wanted:
+                    return mark + result
+        raise ValueError("its layout cannot be edited without changing other settings")
 
 
 class Codex(Client):

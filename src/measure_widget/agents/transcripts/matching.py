@@ -40,10 +40,12 @@ class Query:
 
     def match(self, call: Started) -> Match | None:
         if call.server:
-            if not any(map(self.equals, _strings(call.arguments))):
+            values = list(_values(call.arguments))
+            others = [value for value in values if not self.equals(value)]
+            if others == values:
                 return None
             runs = tool_runs(call.server, call.tool, call.arguments)
-            return self._handed(f"{call.server}.{call.tool}", runs)
+            return self._handed(f"{call.server}.{call.tool}", runs, others)
         text = call.command or ""
         if len(text) > _MAX_SCRIPT or not all(word in text for word in self.words):
             return None
@@ -91,7 +93,7 @@ class Query:
             diverted = command.redirects or reader.stdin or "<" in dict(reader.redirects)
             if family(reader.program) in DATABASES and not diverted:
                 runs = program_runs(reader, reader.args, from_stdin=True)
-                if handed := self._handed(reader.program, runs):
+                if handed := self._handed(reader.program, runs, reader.args):
                     yield handed, first + 1
 
     def _is_next(self, script: list[Command], first: int) -> bool:
@@ -116,14 +118,25 @@ class Query:
         ]
         from_stdin = len(others) == len(command.args)
         if from_stdin and not self.equals(command.stdin or ""):
-            return None
+            return self._wrapped_by(command)
         runs = program_runs(command, others, from_stdin)
-        return self._handed(command.program, runs)
+        return self._handed(command.program, runs, others)
 
-    def _handed(self, program: str, runs: Runs) -> Match | None:
+    def _wrapped_by(self, command: Command) -> Match | None:
+        """A launcher that we do not know, as in `conda run -n lab QUERY`."""
+        match self.steps:
+            case [Command(written=[_, _, *_] as words, redirects=[], stdin=None)]:
+                before = command.args[: -len(words)]
+                ends_with_query = command.written[-len(words) :] == words
+                if ends_with_query and program_runs(command, before, from_stdin=False) == "maybe":
+                    return self._handed(command.program, "maybe", before)
+        return None
+
+    def _handed(self, program: str, runs: Runs, others: list[str]) -> Match | None:
         # A query of one word, such as `make`, is easily an argument by chance.
         familiar = runs == "yes" and len(self.text.split()) > 1
-        return None if runs == "no" else Match(program, Proof.SUCCEEDED, familiar)
+        echoed = "" if familiar else " ".join(others)  # It may only repeat what it was given.
+        return None if runs == "no" else Match(program, Proof.SUCCEEDED, familiar, echoed)
 
 
 def _trimmed(text: str) -> str:
@@ -143,7 +156,7 @@ def _same(step: Command, command: Command, is_first: bool, is_last: bool) -> boo
     pairs = zip(step.written, command.written[start:], strict=True)
     if any(ours != theirs and _EXPANDS.search(ours) for ours, theirs in pairs):
         return False
-    added = [each for each in command.redirects if each not in step.redirects]
+    added = set(command.redirects) - {*step.redirects, ("<", "/dev/null")}
     allowed = all(op.startswith("2>") or (is_last and ">" in op) for op, _ in added)
     kept = all(each in command.redirects for each in step.redirects)
     return allowed and kept and (is_last or step.end == command.end)
@@ -156,12 +169,12 @@ def _echoed(command: Command) -> str:
     return (command.stdin or "") if command.words == ["cat"] else ""
 
 
-def _strings(value: object) -> Iterator[str]:
+def _values(value: object) -> Iterator[str]:
     waiting = [value]
     while waiting:
         match waiting.pop():
-            case str(text):
-                yield text
+            case str() | int() | float() as leaf:
+                yield str(leaf)
             case dict(members):
                 waiting += members.values()
             case list(items):

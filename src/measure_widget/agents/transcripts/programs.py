@@ -25,16 +25,17 @@ _INTERPRETERS = _names("""
     sh bash zsh dash
 """)
 _INERT = _names("""
-    : [ [[ ack ag alias base64 basename bat cat cd claude cmp code codex comm cp cut
-    declare diff dirname echo ed egrep emacs export false fd fgrep file find fmt fold gemini gh git
+    : [ [[ ack ag alias at base64 basename bat cat cd claude cmp code codex comm cp crontab cut dd
+    declare diff dirname echo ed egrep emacs envsubst export false fd fgrep file find fmt fold
+    gemini gh git
     grep head hexdump less local logger ls mail man md5sum mkdir more mv nano nl notify-send od
     opencode paste pbcopy pg_format pr print printenv printf read readonly rev rg rm sed set
     sha1sum sha256sum shasum shellcheck sleep sort sponge sqlfluff sqlfmt sqlformat stat strings
     tac tail tee test tmux touch tr true type typeset uniq vi vim wc which wl-copy xclip xxd yes
 """)
 _OURS = re.compile(r"measure[-_]widget(?:[.@=].*)?")
-_NOT_RUNNING = _names("--help --version --dry-run --dry_run --dryrun --check --explain")
-_INLINE_CODE = _names("-c -e -E --eval --command --execute --query")
+_NOT_RUNNING = _names("--help --version -V --dry-run --dry_run --dryrun --check --explain")
+_INLINE_CODE = re.compile(r"-[A-Za-z]{0,2}[ceE]|--(?:eval|command|execute|query)")
 _STATEMENT = re.compile(r"\s*[A-Za-z]+\s|-f$|--(?:file|command|execute)")
 _READS_INPUT = re.compile(r"(?i)argv|stdin|input\(|commandArgs|\$[1@*]")
 
@@ -52,7 +53,8 @@ def program_runs(command: Command, others: list[str], from_stdin: bool) -> Runs:
     names = [family(word.rpartition("/")[2]) for word in others]
     if name in _INERT or _NOT_RUNNING.intersection(others):
         return "no"
-    if any(map(_OURS.fullmatch, [command.program, *names[:3]])):
+    filers = [word for word, following in pairwise(names) if following == "record"]
+    if any(map(_OURS.fullmatch, [command.program, *names[:3], *filers])):
         return "no"
     if name not in DATABASES | _INTERPRETERS:  # Such as `docker exec db psql`, or `ssh host echo`.
         known = [word for word in names if word in DATABASES | _INTERPRETERS | _INERT]
@@ -62,12 +64,15 @@ def program_runs(command: Command, others: list[str], from_stdin: bool) -> Runs:
         if name in _INERT:
             return "no"
     pairs = pairwise(command.args)
-    code = [word for flag, word in pairs if flag in _INLINE_CODE and word in others]
+    code = [word for flag, word in pairs if _INLINE_CODE.fullmatch(flag) and word in others]
+    if command.stdin and not from_stdin and "-" in others:  # `python3 - QUERY <<EOF`
+        code.append(command.stdin)
     if name == "sqlite" and not from_stdin and all(word.startswith("-") for word in others):
         return "no"  # It takes its first operand for the name of a database.
     if name in DATABASES:
         # With a statement among its arguments, a database client ignores its input.
-        return "no" if from_stdin and any(map(_STATEMENT.match, others)) else "yes"
+        ignores = any(map(_STATEMENT.match, others)) and ("-f", "-") not in pairwise(others)
+        return "no" if from_stdin and ignores else "yes"
     if code:
         return "yes" if any(map(_READS_INPUT.search, code)) else "no"
     return "no" if "-n" in others[:1] else "yes"
