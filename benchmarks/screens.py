@@ -31,16 +31,18 @@ def new_page(browser: Browser) -> Page:
     return page
 
 
-def watch(page: Page, selector: str, count: int = 1) -> Callable[[], float]:
+def watch(page: Page, selector: str, count: int = 1, text: str = "") -> Callable[[], float]:
     """Starts looking. The function returned waits, and gives the time at which it was painted."""
-    start = "([selector, count]) => ({ at: stopwatch.until(selector, count) })"
-    watcher = page.evaluate_handle(start, [selector, count])
+    start = "(wanted) => ({ at: stopwatch.until(...wanted) })"
+    watcher = page.evaluate_handle(start, [selector, count, text])
     return lambda: watcher.evaluate("({ at }) => at")
 
 
-def response(page: Page, act: Callable[[], object], selector: str, count: int = 1) -> float:
+def response(
+    page: Page, act: Callable[[], object], selector: str, count: int = 1, text: str = ""
+) -> float:
     """From the last click or key of `act` to its result on the screen."""
-    painted = watch(page, selector, count)
+    painted = watch(page, selector, count, text)
     act()
     seconds = painted() - last_input(page)
     assert seconds > 0, f"{selector} does not tell before from after."

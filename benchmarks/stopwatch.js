@@ -7,10 +7,11 @@ window.stopwatch = {
   received: 0,
 
   // Resolves to the time at which a frame with `count` matches has been painted; 0 means none.
-  async until(selector, count = 1) {
+  async until(selector, count = 1, text = "") {
     const deadline = clock() + 60;
     for (await frame(); ; await frame()) {
-      const found = document.querySelectorAll(selector).length;
+      const matches = [...document.querySelectorAll(selector)];
+      const found = matches.filter((it) => !text || it.textContent.includes(text)).length;
       if (count ? found >= count : !found) break;
       if (clock() > deadline) throw new Error(`Found ${found} of ${selector}, not ${count}`);
     }

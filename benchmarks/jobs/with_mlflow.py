@@ -16,6 +16,7 @@ from benchmarks.jobs.crowd import crowd
 logging.getLogger("mlflow").setLevel(logging.WARNING)
 EXPERIMENT = "0"
 client = cache(MlflowClient)
+prepared: set[str] = set()
 
 
 def record(uri: str, filing: dict) -> str:
@@ -73,5 +74,7 @@ def write_together(uri: str, filing: dict, writers: int, seconds: float) -> dict
     def writer(_: int) -> partial:
         return partial(record, uri, filing)
 
-    crowd(writer, 1, 0.01)  # Its schema cannot be created by several processes at once.
+    if uri not in prepared:  # One process creates the schema, before the crowd arrives.
+        prepared.add(uri)
+        crowd(writer, 1, 0.01)
     return crowd(writer, writers, seconds)

@@ -36,7 +36,7 @@ def run(size: Size) -> Iterator[Row]:
                 return timed(lambda: start(site).tools())()
 
         starts = [lambda site=site: restart(site) for site in sites]
-        floor = ("importing the SDK", cold(sys.executable, "-c", "import mcp.server"))
+        floor = ("Python", cold(sys.executable, "-c", "pass"))
         yield compare("Start, to the list of tools", size(5, 1), starts, floor=floor)
         agents = [start(site) for site in sites]
 

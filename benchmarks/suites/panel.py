@@ -66,7 +66,8 @@ def changing(panel: Locator) -> Timings:
         scope.get_by_role("button", name=name, exact=True).click()
 
     yield "Copy prompt", response(page, lambda: press("Copy prompt", tracked), ".mw-activity")
-    yield "Cancel it", response(page, lambda: press("Cancel", tracked), ".mw-activity.mw-muted")
+    cancel = partial(press, "Cancel", tracked)
+    yield "Cancel it", response(page, cancel, ".mw-activity", text="Cancelled")
     yield "Dismiss it", response(page, lambda: press("Dismiss", tracked), ".mw-activity", 0)
     yield "Open a dialog", response(page, lambda: choose(tracked, "note…"), "dialog[open] input")
     panel.get_by_label("Note", exact=True).fill("A cold cache.")

@@ -22,8 +22,8 @@ class Throughput(NamedTuple):
 def run(size: Size) -> Iterator[Row]:
     ours, mlflow = Worker("ours", sys.executable, cwd=Site("shop").folder), Worker("with_mlflow")
 
-    def write(worker: Worker, store: str) -> Throughput:
-        return Throughput(**worker.call("write_together", store, number(), WRITERS, size(3, 1)))
+    def write(worker: Worker, *args: object) -> Throughput:
+        return Throughput(**worker.call("write_together", *args, WRITERS, size(3, 1)))
 
     with PostgresServer() as server:
         for engine, store, uri in (
@@ -34,7 +34,7 @@ def run(size: Size) -> Iterator[Row]:
                 server.new_database().replace("postgresql:", "postgresql+psycopg2:"),
             ),
         ):
-            trials = partial(write, ours, store), partial(write, mlflow, uri)
+            trials = partial(write, ours, store), partial(write, mlflow, uri, number())
             we, they = medians(size(3, 1), *trials, warm_up=False)
             yield Row(f"{engine}: filings", we.rate, RATE, peer=("MLflow", they.rate), faster=5)
             yield Row(f"{engine}: the longest wait", we.longest, peer=("MLflow", they.longest))
