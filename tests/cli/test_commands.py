@@ -80,3 +80,8 @@ def test_errors_go_to_standard_error(repo):
     assert (done.returncode, done.stdout) == (1, "")
     assert "no measurement 'nothing'" in done.stderr
     assert "measure-widget init" in cli("list").stdout
+
+
+def test_closed_streams_give_no_traceback(repo):
+    assert "holds no filing" in cli("record", check=False, preexec_fn=lambda: os.close(0)).stderr
+    assert cli("list", "--json", preexec_fn=lambda: os.close(1)).stderr == ""

@@ -40,6 +40,9 @@ def test_files_as_people_save_them_give_the_clean_table(text):
         ("a,rate,ok\nx,5.2%,TRUE\n", (["a", "rate (%)", "ok"], [("x", 5.2, True)])),
         ("a,time\n,ms\nx,3\n", (["a", "time (ms)"], [("x", 3)])),
         ("python,n\n3.9,1\n3.10,2\n", (["python", "n"], [("3.9", 1), ("3.10", 2)])),
+        ("commit,n\n9e104,1\n204817,2\n", (["commit", "n"], [("9e104", 1), ("204817", 2)])),
+        (" a | n\n---+---\n x | 3\n", (["a", "n"], [("x", 3)])),
+        ("a,n\n-,-\nx,3\n", (["a", "n"], [("x", 3)])),
         ("a,n\n,NA\nx,3\n", (["a", "n"], [(None, None), ("x", 3)])),
         ("day,n\n2026-01-01,1\nNA,2\n", (["day", "n"], [("2026-01-01", 1), (None, 2)])),
         ("a;b;c\nx;1,234;0,5\n", (["a", "b", "c"], [("x", 1.234, 0.5)])),
@@ -51,7 +54,7 @@ def test_other_shapes(text, table):
 
 def test_a_total_row_is_left_out_and_that_is_said():
     with pytest.warns(UserWarning, match="Line 4 totals the others"):
-        assert read("a,n\nx,1\ny,2\nTotal,3\n")[1] == [("x", 1), ("y", 2)]
+        assert read("year,n\n2025,1\n2026,2\nTotal,3\n")[1] == [(2025, 1), (2026, 2)]
 
 
 @pytest.mark.parametrize(

@@ -209,3 +209,9 @@ def test_a_migration_backs_up_first_and_is_all_or_nothing(store, monkeypatch):
     else:
         monkeypatch.setattr(schema, "MIGRATIONS", released)
         assert mw.open(store=f"{store}.format-{len(released)}.bak").cards() == [card]
+
+
+def test_a_store_that_is_no_plain_file_is_refused(path):
+    os.mkfifo(path)
+    with pytest.raises(mw.MeasureError, match="not a file"):
+        mw.record(**number())

@@ -1,6 +1,7 @@
 """The `measure-widget` command. Each file in `commands/` is a subcommand, loaded when used."""
 
 import io
+import os
 import sys
 import warnings
 from importlib import import_module
@@ -49,5 +50,8 @@ def main() -> None:
     The project is the one that holds the working directory.
     """
     warnings.showwarning = lambda message, *_, **__: warn(f"Warning: {message}")
+    # A daemon may start us with these closed.
+    sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from typing import IO, Any
 
@@ -12,12 +12,11 @@ from pydantic_core import to_json
 from measure_widget.importers.cursor import Cursor, SourceError
 from measure_widget.importers.entry import Entry, Restored, clean
 from measure_widget.importers.source import Source
-from measure_widget.model import limits
 from measure_widget.model.content import Content
-from measure_widget.model.filing import TOO_LARGE
+from measure_widget.model.filing import require_storable
 from measure_widget.model.problems import explain
 from measure_widget.model.run import Run
-from measure_widget.model.times import now, parse_time
+from measure_widget.model.times import parse_time
 from measure_widget.project import Selection
 from measure_widget.project.reader import ProjectReader
 
@@ -109,15 +108,6 @@ def _entries(times: dict[str, datetime | None], record: dict[str, Any]) -> Itera
         raise SourceError(explain(error)) from None
     if not (run.id and run.run_id):
         raise SourceError("its id or run_id is empty")
-    if next(run.numbers(), None) is None:
-        raise SourceError("a measurement needs numbers, and this run has none")
-    if run.measured_at > now() + timedelta(days=1):
-        raise SourceError("measured_at is in the future. Check this machine's clock")
-    if len((run.query or "").encode()) > limits.QUERY_BYTES:
-        raise SourceError(f"query is over the limit of {limits.QUERY_BYTES // 1024} KB")
-    if (
-        len(run.model_dump_json(include=_FILED, exclude_defaults=True).encode())
-        > limits.FILING_BYTES
-    ):
-        raise SourceError(TOO_LARGE)
+    filed = run.model_dump_json(include=_FILED, exclude_defaults=True)
+    require_storable(run, run.measured_at, size=len(filed.encode()))
     yield Entry(Restored(run, **times))

@@ -1,7 +1,7 @@
 """A filing: the one validated shape behind every way in."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Self
 
 from pydantic import ValidationError, ValidationInfo, field_validator, model_validator
@@ -62,28 +62,35 @@ class Filing(Content, Filed):
     def _fit_to_store(self, info: ValidationInfo) -> Self:
         if info.context == VALIDATED:
             return self
-        if next(self.numbers(), None) is None:
-            raise ValueError(
-                "a measurement needs numbers. Give a value, or a chart, table, "
-                "scorecard or breakdown that holds some"
-            )
         if self.measured_at is None and (self.branch or self.commit):
             raise ValueError(
                 "branch and commit are read from git. Pass them only with measured_at, "
                 "to back-fill a run"
             )
-        if self.measured_at and self.measured_at > now() + timedelta(days=1):
-            raise ValueError("measured_at is in the future. Check its date and its UTC offset")
         fields = self.model_dump(exclude_none=True)
-        _check_text({name: list(texts_in(value)) for name, value in fields.items()})
-        if len((self.query or "").encode()) > limits.QUERY_BYTES:
-            raise ValueError(
-                f"query is over the limit of {limits.QUERY_BYTES // 1024} KB. "
-                "Save it as a script, and file the command that runs it"
-            )
-        if len(to_json(fields)) > limits.FILING_BYTES:
-            raise ValueError(TOO_LARGE)
+        _check_text(fields)
+        require_storable(self, self.measured_at, size=len(to_json(fields)))
         return self
+
+
+def require_storable(content: Content, measured_at: datetime | None, size: int) -> None:
+    """The rules for a filing as a whole, which an imported run keeps too. `size` is in bytes."""
+    if next(content.numbers(), None) is None:
+        raise FilingError(
+            "a measurement needs numbers. Give a value, or a chart, table, "
+            "scorecard or breakdown that holds some"
+        )
+    if measured_at and measured_at > now() + timedelta(days=1):
+        raise FilingError(
+            "measured_at is in the future. Check its date, its UTC offset and this machine's clock"
+        )
+    if len((content.query or "").encode()) > limits.QUERY_BYTES:
+        raise FilingError(
+            f"query is over the limit of {limits.QUERY_BYTES // 1024} KB. "
+            "Save it as a script, and file the command that runs it"
+        )
+    if size > limits.FILING_BYTES:
+        raise FilingError(TOO_LARGE)
 
 
 def texts_in(value: Any) -> Iterator[str]:
@@ -98,13 +105,13 @@ def texts_in(value: Any) -> Iterator[str]:
             pending += (*item, *item.values())
 
 
-def _check_text(fields: dict[str, list[str]]) -> None:
-    everything = [text for texts in fields.values() for text in texts]
+def _check_text(fields: dict[str, Any]) -> None:
+    everything = list(texts_in(list(fields.values())))
     if sum(map(len, everything)) > limits.FILING_BYTES:
         raise ValueError(TOO_LARGE)
     if text_fault(everything):
-        for name, texts in fields.items():
-            if fault := text_fault(texts):
+        for name, value in fields.items():
+            if fault := text_fault(list(texts_in(value))):
                 raise ValueError(f"{name} {fault}")
 
 

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from measure_widget.analysis.checks import run_checks
 from measure_widget.analysis.checks.context import Context
-from measure_widget.analysis.delta import same_query
 from measure_widget.model.content import Content
 from measure_widget.model.errors import FilingError, MeasureError, did_you_mean
 from measure_widget.model.filing import Filing
@@ -35,6 +34,8 @@ _MAX_OPEN_NUMBERS = 200_000
 _LOOK_AHEAD = 25
 _CLOCK_SLACK = timedelta(minutes=1)
 _CONTENT = tuple(Content.__pydantic_fields__)
+# Copying this takes a third of the time of `model_construct`.
+_BLANK_RUN = Run.model_construct(**cast(Any, dict.fromkeys(Run.__pydantic_fields__)))
 
 T = TypeVar("T")
 
@@ -91,14 +92,16 @@ class Batch:
         if draft.run_id and self.has(draft.run_id):
             return None
         filing, branch = draft.filing, draft.provenance.branch or ""
-        run = Run.model_construct(
-            **{name: filing.__dict__[name] for name in _CONTENT},
-            run_id=draft.run_id or uuid.uuid4().hex,
-            measured_at=filing.measured_at or now(),
-            provenance=draft.provenance,
-            checks=[],
-            verification=draft.verification or Verification(),
-            excluded=draft.excluded,
+        run = _BLANK_RUN.model_copy(
+            update={name: filing.__dict__[name] for name in _CONTENT}
+            | {
+                "run_id": draft.run_id or uuid.uuid4().hex,
+                "measured_at": filing.measured_at or now(),
+                "provenance": draft.provenance,
+                "checks": [],
+                "verification": draft.verification or Verification(),
+                "excluded": draft.excluded,
+            }
         )
         if run.metric:
             inherit_metric(run, self._metric(run.metric))
@@ -171,7 +174,7 @@ class Batch:
             self._changed.add(run.id)
             self._weight += sum(1 for _ in run.numbers())
         ledger.append(run)
-        self._slugs[identity_of(run)] = run.id
+        self._slugs[identity_of(run.title, run.query)] = run.id
         if run.run_id in self._stored:
             self._stored[run.run_id] = True
         self.added += 1
@@ -182,21 +185,21 @@ class Batch:
     def _ledger_for(self, run: Run, created_at: datetime | None) -> Ledger:
         ledger = self._ledger(run.id)
         if ledger is None:
-            row = self._writer.create(run.id, identity_of(run), created_at or run.measured_at)
+            row = self._writer.create(run.id, created_at or run.measured_at)
             ledger = self._open[run.id] = Ledger(self._writer, row)
             self._new_cards += 1
         return ledger
 
     def _slug_for(self, run: Run) -> str:
         """The measurement whose newest run, or newest on this branch, has its title and query."""
-        identity = identity_of(run)
+        identity = identity_of(run.title, run.query)
 
         def fits(slug: str) -> bool:
             ledger = self._ledger(slug)
             if ledger is None:
                 return True
             earlier = (ledger.newest(), ledger.latest(run.branch or ""))
-            return any(other and _alike(other, run) for other in earlier)
+            return any(it and identity_of(it.title, it.query) == identity for it in earlier)
 
         known = self._slugs.get(identity) or self._writer.slug_of(identity)
         if known and (known not in self._changed or fits(known)):
@@ -243,10 +246,6 @@ def _candidates(title: str, identity: str) -> Iterator[str]:
     slug = slugify(title)
     yield slug
     yield from (f"{slug}-{suffix}" for suffix in (2, 3, 4, 5, identity[:6], uuid.uuid4().hex))
-
-
-def _alike(one: Run, other: Run) -> bool:
-    return one.title.strip() == other.title.strip() and same_query(one.query, other.query)
 
 
 def _repeats(filing: Filing, run: Run, latest: Run) -> bool:

@@ -81,7 +81,7 @@ def tabular_fields(columns: list[str], rows: Rows, drawing: Drawing) -> dict[str
 
 def _holds_numbers(cells: list[Any]) -> bool:
     kinds = set(map(type, cells)) - {type(None)}
-    return bool(kinds) and all(issubclass(kind, Number) and kind is not bool for kind in kinds)
+    return bool(kinds) and bool not in kinds and all(issubclass(kind, Number) for kind in kinds)
 
 
 def _label(cell: Any) -> str:

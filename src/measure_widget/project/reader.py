@@ -85,7 +85,9 @@ class ProjectReader:
     def run(self, run_id: str) -> Run:
         if run := runs.find_run(self.store, self._id(), run_id):
             return run
-        raise NotFoundError(f"There is no run {run_id!r}. `measure-widget history ID` lists them.")
+        raise NotFoundError(
+            f"There is no run {run_id!r}. `measure-widget history ID --json` gives their ids."
+        )
 
     def run_count(self, id: str) -> int:
         """Of a measurement in the trash too."""

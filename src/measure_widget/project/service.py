@@ -19,7 +19,6 @@ from measure_widget.project.reader import ProjectReader
 from measure_widget.project.scope import Scope
 from measure_widget.store import open_store, projects
 from measure_widget.store.codec import to_ticks
-from measure_widget.store.writer import Writer
 from measure_widget.workspace import trust
 from measure_widget.workspace.checkout import find_checkout
 from measure_widget.workspace.user import absolute_location, store_location
@@ -133,7 +132,7 @@ class Project(ProjectReader):
             run.verification = verification or run.verification
             run.tokens = tokens or run.tokens
             writer.restamp_run(run)
-            ledger = self._ledger(writer, run.id)
+            ledger = Ledger(writer, self._measurement(run.id, trashed=True))
             if excluded is not None:
                 ledger.rebuild(run.branch or "")
             ledger.save()
@@ -149,7 +148,7 @@ class Project(ProjectReader):
     def purge(self, id: str) -> int:
         """Remove a trashed measurement for good. Returns how many runs went with it."""
         with self.scope.changing() as writer:
-            row = self._ledger(writer, id).row
+            row = self._measurement(id, trashed=True)
             if not row.deleted_at:
                 raise NotFoundError(f"{id!r} is not in the trash. Delete it first.")
             writer.purge(row)
@@ -157,15 +156,12 @@ class Project(ProjectReader):
 
     def _set_trashed(self, id: str, trashed: bool) -> int:
         with self.scope.changing() as writer:
-            row = self._ledger(writer, id).row
+            row = self._measurement(id, trashed=True)
             if bool(row.deleted_at) != trashed:
                 row.deleted_at = to_ticks(now()) if trashed else None
                 writer.save(row)
                 writer.count_cards(-1 if trashed else 1)
         return row.run_count
-
-    def _ledger(self, writer: Writer, id: str) -> Ledger:
-        return Ledger(writer, self._measurement(id, trashed=True))
 
     def _trust(self, hashes: Iterable[str | None]) -> None:
         with suppress(OSError):  # Then a re-run asks first; the filing stands.

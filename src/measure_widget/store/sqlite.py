@@ -72,6 +72,8 @@ class SQLite(Database):
         self._file = self._inode()
         if self._file is None:
             raise StoreError(f"There is no store at {self.location} yet: nothing has been filed.")
+        if not self._path.is_file():
+            raise StoreError(f"The store {self.location} {_CAUSES[sqlite3.SQLITE_CANTOPEN]}.")
         # Not `mode=ro` for readers, which could not roll back after a writer was killed.
         connection = sqlite3.connect(
             self._path, _DEAF_SECONDS, isolation_level=None, check_same_thread=False

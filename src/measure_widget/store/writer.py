@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from hashlib import sha256
 
 from measure_widget.analysis.delta import query_lines
 from measure_widget.analysis.line import Line
-from measure_widget.model.content import Content
 from measure_widget.model.run import Run
 from measure_widget.model.times import parse_duration
 from measure_widget.store.cards import decode_line
@@ -29,9 +29,10 @@ class MeasurementRow:
     shifts: str
 
 
-def identity_of(content: Content) -> str:
+@lru_cache(maxsize=16)
+def identity_of(title: str, query: str | None) -> str:
     """What a filing with no id is matched by."""
-    text = "\n".join([content.title.strip(), "\0", *query_lines(content.query)])
+    text = "\n".join([title.strip(), "\0", *query_lines(query)])
     return sha256(text.encode()).hexdigest()[:24]
 
 
@@ -55,16 +56,16 @@ class Writer:
         )
         return max(rows)[2] if rows else None
 
-    def create(self, slug: str, identity: str, created_at: datetime) -> MeasurementRow:
+    def create(self, slug: str, created_at: datetime) -> MeasurementRow:
+        """An empty row, which `save` describes."""
         rows = self.store.query(
             f"""
             INSERT INTO measurements (
                 project_id, slug, identity, created_at, revision, run_count, branch, shifts, search
-            ) VALUES (?, ?, ?, ?, ?, 0, '', '[]', '') RETURNING {_COLUMNS}
+            ) VALUES (?, ?, '', ?, ?, 0, '', '[]', '') RETURNING {_COLUMNS}
             """,
             self.project.id,
             slug,
-            identity,
             to_ticks(created_at),
             self.project.revision,
         )
@@ -88,7 +89,8 @@ class Writer:
         if latest:
             texts = (row.slug, latest.title, latest.claim, latest.question, latest.source)
             search = "\n".join(filter(None, (*texts, latest.query, *latest.caveats))).casefold()
-            values |= {"identity": identity_of(latest), "parent": latest.parent, "search": search}
+            identity = identity_of(latest.title, latest.query)
+            values |= {"identity": identity, "parent": latest.parent, "search": search}
         self.store.query(
             f"UPDATE measurements SET {', '.join(f'{name} = ?' for name in values)} WHERE id = ?",
             *values.values(),

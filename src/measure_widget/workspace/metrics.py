@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from measure_widget.model import limits
 from measure_widget.model.errors import MeasureError
-from measure_widget.model.filing import text_fault
+from measure_widget.model.filing import text_fault, texts_in
 from measure_widget.model.metric import Metric
 from measure_widget.model.problems import explain
 
@@ -134,7 +134,7 @@ def _metrics(text: str) -> dict[str, Metric]:
             unknown = (key for key in given if key not in Metric.model_fields)
             line = _line(fields, field or next(unknown, None)) or line
             raise MetricsError(line, f"in {name!r}, {explain(error)}") from None
-        if fault := text_fault([name, metric.query or "", metric.source or "", *metric.caveats]):
+        if fault := text_fault([name, *texts_in(metric.model_dump())]):
             raise MetricsError(line, f"{name!r} {fault}.")
     return metrics
 

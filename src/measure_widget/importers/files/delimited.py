@@ -21,16 +21,16 @@ _MAX_COLUMNS = 1_000
 # On a tie the earlier wins: commas also occur inside the numbers of a semicolon file.
 _SEPARATORS = "\t;|,"
 _SAMPLE_ROWS = 200
+_RULER = re.compile(r"[-+=: ]{2,}")  # As psql draws under its header.
 _TOTAL = re.compile(r"(grand )?total:?|sum", re.IGNORECASE)
 _NO_TABLE = "The data needs a header row that names its columns, then rows."
 _TABLE = Drawing()
 
 _Record = tuple[int, list[str]]
+_Table = tuple[list[str], list[tuple[Any, ...]]]
 
 
-def read_table(
-    stream: IO[bytes], spelling: Spelling, drawing: Drawing = _TABLE
-) -> tuple[list[str], list[tuple[Any, ...]]]:
+def read_table(stream: IO[bytes], spelling: Spelling, drawing: Drawing = _TABLE) -> _Table:
     data = stream.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         raise FilingError(f"The data is over the limit of {_MAX_BYTES // 2**20} MB. Aggregate it.")
@@ -50,18 +50,22 @@ def read_table(
     kept = [index for index, cells in columns.items() if header[index] or any(cells)]
     names = [header[index] or f"column {index + 1}" for index in kept]
     texts = [columns[index] for index in kept]
-    across, split = drawing.keys(names)
-    labels = {split, across if drawing.is_bar or _are_versions(texts[across]) else None}
     spelling = spelling._replace(semicolons=separator == ";")
-    names, typed = read_columns(names, texts, [line for line, _ in body], spelling, labels)
-    rows = list(zip(*typed, strict=True))
+    lines = [line for line, _ in body]
+
+    def typed(texts: list[list[str]]) -> _Table:
+        labels = _labels(names, texts, drawing)
+        named, cells = read_columns(names, texts, lines[: len(texts[0])], spelling, labels)
+        return named, list(zip(*cells, strict=True))
+
     if around := [str(line) for line, _ in records if not first <= line <= body[-1][0]]:
-        lines = ", ".join(around[:5]) + ", …" * (len(around) > 5)
-        warnings.warn(f"Text around the table was left out: line {lines}.", stacklevel=2)
-    if _is_total(rows):
-        warnings.warn(f"Line {body[-1][0]} totals the others, and was left out.", stacklevel=2)
-        rows.pop()
-    return names, rows
+        shown = ", ".join(around[:5]) + ", …" * (len(around) > 5)
+        warnings.warn(f"Text around the table was left out: line {shown}.", stacklevel=2)
+    table = typed(texts)
+    if not _is_total(table[1]):
+        return table
+    warnings.warn(f"Line {lines[-1]} totals the others, and was left out.", stacklevel=2)
+    return typed([cells[:-1] for cells in texts])  # Without that word, years are numbers again.
 
 
 def _records(text: str, separator: str, limit: int, strict: bool = False) -> list[_Record]:
@@ -74,7 +78,7 @@ def _records(text: str, separator: str, limit: int, strict: bool = False) -> lis
         for row in islice((row for row in reader if "".join(row).strip()), limit):
             if len(row) > _MAX_COLUMNS:
                 raise csv.Error(f"it is over the limit of {_MAX_COLUMNS:,} columns")
-            if not row[0].lower().startswith("sep="):
+            if not (row[0].lower().startswith("sep=") or _RULER.fullmatch("".join(row))):
                 records.append((reader.line_num, [cell.strip() for cell in row]))
     except csv.Error as error:
         if strict:
@@ -125,15 +129,21 @@ def _table_part(records: list[_Record]) -> list[_Record]:
     return [table[0], *body]
 
 
-def _are_versions(cells: list[str]) -> bool:
-    """Such as 3.9 and 3.10: no program writes numbers both ways in one column."""
-    return all(
-        any(re.fullmatch(pattern, cell) for cell in cells) for pattern in (r"\d+\.\d", r"\d+\.\d+0")
-    )
+def _labels(names: list[str], texts: list[list[str]], drawing: Drawing) -> set[int | None]:
+    """The columns that name things. A table's `x` is its first column."""
+    across, split = drawing.keys(names)
+
+    def holds(pattern: str) -> bool:
+        return any(re.fullmatch(pattern, cell) for cell in texts[across])
+
+    # No program writes numbers both as 3.9 and as 3.10 in one column.
+    versions = holds(r"\d+\.\d") and holds(r"\d+\.\d+0")
+    hashes = not drawing.is_chart and holds(r"\d+e\d+")
+    return {split, across if drawing.is_bar or versions or hashes else None}
 
 
 def _holds_units(cells: list[str]) -> bool:
-    if cells[0] or all(cell.lower() in MISSING for cell in cells):
+    if cells[0] or any(cell.lower() in MISSING - {"", "-"} for cell in cells):
         return False
     return all(len(cell) <= 12 and not re.search(r"\d", cell) for cell in cells)
 
