@@ -68,6 +68,11 @@ def test_an_id_keeps_the_marks_of_its_title(project, title, id):
     assert project.record(**number(title=title)).id == id
 
 
+def test_a_title_joins_however_its_accents_are_encoded(project):
+    project.record(**number(title="Café"))
+    assert project.record(**number(title="Cafe\u0301")).run_count == 2
+
+
 def test_a_negative_limit_is_refused(project):
     project.record(**number())
     with pytest.raises(mw.MeasureError, match="cannot be negative"):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from hashlib import sha256
+from unicodedata import normalize
 
 from measure_widget.analysis.delta import query_lines
 from measure_widget.analysis.line import Line
@@ -32,7 +33,7 @@ class MeasurementRow:
 @lru_cache(maxsize=16)
 def identity_of(title: str, query: str | None) -> str:
     """What a filing with no id is matched by."""
-    text = "\n".join([title.strip(), "\0", *query_lines(query)])
+    text = "\n".join([normalize("NFC", title.strip()), "\0", *query_lines(query)])
     return sha256(text.encode()).hexdigest()[:24]
 
 
