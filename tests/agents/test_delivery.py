@@ -11,7 +11,7 @@ import pytest
 
 from mcp_agent import claude, connect, until
 from measure_widget.workspace.trust import query_hash
-from rig.written import ClaudeTranscript
+from rig.written import ClaudeTranscript, CodexTranscript
 from support import BIN, cli
 
 pytestmark = pytest.mark.slow
@@ -177,6 +177,17 @@ def test_codex_links_at_its_first_call_and_is_sent_an_argument_list(project, rer
         program.write_text("#!/bin/sh\necho 'no such thread' >&2; exit 1\n")
         assert "no such thread" in cli("rerun", "build", "--wait", check=False).stderr
     assert not (project.checkout.top / "made").exists()
+
+
+def test_tokens_count_from_a_filing_by_another_server_of_the_session(project):
+    written = CodexTranscript()
+    with connect(name=written.client) as main, connect(name=written.client) as sub_agent:
+        main.meta = sub_agent.meta = {"sessionId": written.id}
+        for id, agent, tokens in [("a", main, 1), ("b", sub_agent, 20), ("c", main, 300)]:
+            written.respond(input=tokens)
+            agent.record(id=id, value=1)
+        spent = [until(lambda id=id: project.card(id).latest.tokens).input for id in "abc"]
+    assert spent == [1, 20, 300]
 
 
 def test_a_broken_private_folder_fails_no_filing(project, tmp_path):

@@ -26,7 +26,7 @@ def audit(make_run):
             make_run(query),
             call_id="filing",
             since=None,
-            tokens_since=tokens_since,
+            tokens_since=lambda: tokens_since,
             save=lambda found, tokens: verdicts.put(found) if found else counts.put(tokens),
         )
         return first, verdicts, counts

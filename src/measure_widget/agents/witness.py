@@ -50,8 +50,12 @@ class Witness:
         asked_at: datetime | None,
     ) -> Verification:
         run = receipt.run
-        filed_at = self._filed_at.get(session.id) or _previous_filing(project, run)
+        filed_at = self._filed_at.get(session.id)
         self._filed_at[session.id] = run.measured_at
+
+        def tokens_since() -> datetime | None:
+            times = [asked_at, filed_at, _previous_filing(project, run)]
+            return max(filter(None, times), default=None)
 
         def save(verification: Verification | None, tokens: Tokens | None) -> None:
             project.annotate(run.run_id, verification=verification, tokens=tokens)
@@ -61,7 +65,7 @@ class Witness:
             run,
             call_id=call_id,
             since=asked_at or _previous_run(project, run),
-            tokens_since=max(filter(None, [asked_at, filed_at]), default=None),
+            tokens_since=tokens_since,
             save=save,
         )
 
@@ -82,12 +86,12 @@ def _previous_run(project: Project, run: Run) -> datetime | None:
 
 
 def _previous_filing(project: Project, run: Run) -> datetime | None:
-    """A resumed session filed through an earlier server."""
+    """Through any server: one from before the session was resumed, or a Codex sub-agent's."""
     session = run.provenance.session
     times = (
         each.measured_at
         for card in project.cards(_CARDS_SEARCHED, session=session)
         for each in project.runs(card.id, _RUNS_SEARCHED)
-        if each.provenance.session == session and each.run_id != run.run_id
+        if each.provenance.session == session and each.measured_at < run.measured_at
     )
     return max(times, default=None)

@@ -44,12 +44,13 @@ class Auditor:
         *,
         call_id: str | None,
         since: datetime | None,
-        tokens_since: datetime | None,
+        tokens_since: Callable[[], datetime | None],
         save: Save,
     ) -> Verification:
         """Returns what a glance at the transcript's end shows, which may be `pending`.
 
         `save` is then called from another thread with each finding; `None` means no change.
+        `tokens_since` is called there too, so it may take its time.
         """
         job = _Job(session, run, call_id, since, tokens_since, save)
         try:
@@ -102,7 +103,7 @@ class _Job:
     run: Run
     call_id: str | None
     since: datetime | None
-    tokens_since: datetime | None
+    tokens_since: Callable[[], datetime | None]
     save: Save
 
     def __post_init__(self) -> None:
@@ -157,7 +158,8 @@ class _Job:
         return bool(self.watch.glance and self.watch.partial and not self.watch.attempts)
 
     def _count(self) -> None:
-        usage = read_usage(self.session, self.tokens_since, self.run.measured_at)
+        until = self.run.measured_at
+        usage = self.session.main and read_usage(self.session, self.tokens_since(), until)
         if usage:
             if usage.turns or (self.watch.answered and not usage.unread_lines):
                 kinds = dict(zip(KINDS, usage.tokens, strict=True))
