@@ -27,6 +27,12 @@ def test_an_edited_cell_stays_the_same_card(shell, project):
     assert [card.run_count for card in project.cards()] == [2]
 
 
+def test_titles_with_one_slug_stay_apart(shell, project):
+    for value, title in enumerate(["C++ build", "C# build", "C# build", "c++ Build"]):
+        shell.run_cell_magic("measure", f'"{title}" --claim C', str(value))
+    assert [(card.latest.value, card.run_count) for card in project.cards()] == [(2, 2), (3, 2)]
+
+
 def test_measure_charts_a_data_frame(shell, project):
     cell = "import polars\npolars.DataFrame({'week': [1, 2], 'n': [5, 7]})"
     shell.run_cell_magic("measure", "T --claim C --id weekly --x week --y n --kind line", cell)

@@ -57,6 +57,7 @@ def test_a_flood_or_a_purge_sends_the_first_page_anew(project, ask):
     flood = ask("changes", since=0)
     project.delete("m59")
     project.purge("m59")
+    project.record(id="m0", title="In the same poll", claim="c", value=1)
     purged = ask("changes", since=flood["revision"])
     assert (flood["reload"], purged["reload"], ids(purged)[0]) == (True, True, "m58")
 

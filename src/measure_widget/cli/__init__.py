@@ -1,5 +1,7 @@
 """The `measure-widget` command. Each file in `commands/` is a subcommand, loaded when used."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -15,6 +17,12 @@ from measure_widget.model.errors import MeasureError
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # Looking for cycles during imports, and again at exit, is a quarter of a command.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
+        return super().main(*args, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(self._files())
 

@@ -107,7 +107,7 @@ class Backend:
 
     def changes(self, request: ChangesRequest) -> Changes:
         since, query, revision = request.since, request.query, self.project.revision()
-        ids = self.project.changed_since(since) if revision > since else []
+        ids = (self.project.changed_since(since) if revision > since else None) or []
         # A purge leaves no id behind. And a card that left a search was perhaps never in it:
         # its id is not for a reader who is confined to that search.
         reload = not ids or replace(self.selection, ids=None) != EVERYTHING

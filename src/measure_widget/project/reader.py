@@ -109,8 +109,8 @@ class ProjectReader:
         row = self.scope.row()
         return row.revision if row else 0
 
-    def changed_since(self, revision: int) -> list[str]:
-        """The ids of measurements that were filed to, annotated, deleted or restored since."""
+    def changed_since(self, revision: int) -> list[str] | None:
+        """The ids filed to, annotated, deleted or restored since. `None` after a purge."""
         return cards.changed_ids(self.store, self._id(), revision)
 
     def metrics(self) -> dict[str, Metric]:

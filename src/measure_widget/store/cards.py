@@ -28,8 +28,6 @@ class Selection:
     parent: str | None = None
     stale: bool = False
     trashed: bool = False
-    changed_since: int | None = None
-    """A revision."""
     after: str | None = None
     """The id of the previous page's last card. Unlike an offset, new cards do not shift it."""
 
@@ -39,7 +37,7 @@ def list_cards(
 ) -> list[Card | Unreadable]:
     source, values = _source(store, project, chosen)
     # The plus keeps SQLite from walking every card in order when an index names the few wanted.
-    few = chosen.ids is not None or chosen.parent or chosen.trashed or chosen.changed_since
+    few = chosen.ids is not None or chosen.parent or chosen.trashed
     rows = store.query(
         f"""
         SELECT page.slug, page.created_at, page.run_count, page.shifts, page.findings, r.payload
@@ -99,7 +97,9 @@ def list_branches(store: Database, project: int) -> list[str]:
     return [branch for (branch,) in rows]
 
 
-def changed_ids(store: Database, project: int, revision: int) -> list[str]:
+def changed_ids(store: Database, project: int, revision: int) -> list[str] | None:
+    if store.one("SELECT 1 FROM projects WHERE id = ? AND purge_revision > ?", project, revision):
+        return None
     sql = "SELECT slug FROM measurements WHERE project_id = ? AND revision > ?"
     return [slug for (slug,) in store.query(sql, project, revision)]
 
@@ -139,8 +139,6 @@ def _source(store: Database, project: int, chosen: Selection) -> tuple[str, list
         terms.append(("m.parent = ?", chosen.parent))
     if chosen.stale:
         terms.append(("l.project_id = ? AND l.stale_at < ?", project, to_ticks(now())))
-    if chosen.changed_since is not None:
-        terms.append(("m.revision > ?", chosen.changed_since))
     if chosen.after is not None:
         place = "SELECT created_at, id FROM measurements WHERE project_id = ? AND slug = ?"
         terms.append((f"(m.created_at, m.id) < ({place})", project, chosen.after))

@@ -16,6 +16,7 @@ CREATE TABLE projects (
     name TEXT NOT NULL,
     remotes TEXT NOT NULL DEFAULT '',
     revision BIGINT NOT NULL DEFAULT 0,
+    purge_revision BIGINT NOT NULL DEFAULT 0,
     card_count BIGINT NOT NULL DEFAULT 0,
     deleted_at BIGINT
 );

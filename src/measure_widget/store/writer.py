@@ -104,6 +104,8 @@ class Writer:
         sql = "DELETE FROM filers WHERE project_id = ? AND measurement_id = ?"
         self.store.query(sql, self.project.id, row.id)
         self.store.query("DELETE FROM measurements WHERE id = ?", row.id)
+        sql = "UPDATE projects SET purge_revision = revision WHERE id = ?"
+        self.store.query(sql, self.project.id)
 
     def add_run(self, row: MeasurementRow, run: Run) -> int:
         row.run_count += 1

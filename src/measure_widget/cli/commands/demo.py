@@ -22,14 +22,17 @@ def command(no_browser: bool, port: int | None) -> None:
         say(f"Filed {cards} measurements of demo data. Ctrl-C ends the demo and removes them.")
         os.environ["MEASURE_WIDGET_STORE"] = str(store)
         os.environ["JUPYTERLAB_WORKSPACES_DIR"] = str(Path(scratch, "workspaces"))
+        settings = Path(scratch, "settings")
+        no_news = settings / "@jupyterlab/apputils-extension/notification.jupyterlab-settings"
+        no_news.parent.mkdir(parents=True)
+        no_news.write_text('{"fetchNews": "false", "checkForUpdates": false}', encoding="utf-8")
         LabApp.launch_instance(  # type: ignore[no-untyped-call]
             [
                 f"--ServerApp.root_dir={folder}",
                 f"--LabApp.default_url=/lab/tree/{NOTEBOOKS[0]}",
                 "--ServerApp.answer_yes=True",
                 "--allow-root",
-                "--LabApp.news_url=None",
-                "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+                f"--LabApp.user_settings_dir={settings}",
                 *(["--no-browser"] if no_browser else []),
                 *([f"--port={port}"] if port else []),
             ]

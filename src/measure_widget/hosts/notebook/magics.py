@@ -3,6 +3,7 @@
 import argparse
 import ast
 import shlex
+import zlib
 from typing import TYPE_CHECKING, Any, NoReturn, get_args
 
 from IPython.core.error import UsageError
@@ -13,6 +14,7 @@ from measure_widget.model.errors import MeasureError
 if TYPE_CHECKING:
     from measure_widget.hosts.notebook.widget import Panel
     from measure_widget.model.card import Card
+    from measure_widget.project import Project
 
 
 class _Parser(argparse.ArgumentParser):
@@ -58,25 +60,39 @@ def register(ipython: Any) -> None:
             [--higher-is-better | --lower-is-better]
         """
         from measure_widget.project import open_project
-        from measure_widget.project.batch import slugify
 
         try:
             words = shlex.split(line)
         except ValueError as error:
             raise UsageError(f"{error} in the %%measure line.") from None
         fields = vars(_measure_parser().parse_args(words))
-        fields["id"] = fields["id"] or slugify(fields["title"])
         result = _evaluate(ipython, cell)
         if result is None:
             raise UsageError("Nothing was filed. End the cell with a number or a data frame.")
         try:
-            return open_project().record(data=result, query=cell.strip(), **fields)
+            project = open_project()
+            fields["id"] = fields["id"] or _id_for(project, fields["title"])
+            return project.record(data=result, query=cell.strip(), **fields)
         except MeasureError as error:
             raise UsageError(f"Nothing was filed. {error}") from None
 
     # IPython would otherwise put variables in place of `$12` or `{n}` in a claim.
     ipython.register_magic_function(no_var_expand(measurements), "line")
     ipython.register_magic_function(no_var_expand(measure), "cell")
+
+
+def _id_for(project: "Project", title: str) -> str:
+    """The title's slug, unless another title has it: "C++ build" and "C# build" stay apart."""
+    from measure_widget.project.batch import slugify
+
+    slug, words = slugify(title), title.casefold().split()
+    apart = f"{slug}-{zlib.crc32(' '.join(words).encode(errors='replace')):08x}"
+    titles = {
+        card.id: card.title.casefold().split()
+        for trashed in (False, True)
+        for card in project.cards(ids=[slug, apart], trashed=trashed)
+    }
+    return apart if apart in titles or titles.get(slug, words) != words else slug
 
 
 def _evaluate(ipython: Any, cell: str) -> Any:
