@@ -97,7 +97,7 @@ def _sales(shop: Shop) -> Fields:
     )
     return {
         "title": "Orders a week",
-        "claim": "Orders hold steady from week to week.",
+        "claim": "Orders hold steady until the last week.",
         "data": _records(shop, query)[1:],
         "kind": "area",
         "query": query,

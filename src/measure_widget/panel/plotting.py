@@ -77,6 +77,7 @@ def number_axis(values: Iterable[float | None], unit: str | None = None) -> Prop
 def room_for_labels(values: Sequence[float], share: float) -> Props:
     """A range from zero, with room for the numbers at the ends of bars."""
     low, high = min([0, *values]), max([0, *values])
+    share *= 1.8 if low < 0 < high else 1  # Labels at both ends leave less room for each.
     room = high * share - low * share
     return {"range": [low - room * (low < 0), high + room * (high > 0)]} if room else {}
 
@@ -94,7 +95,7 @@ def figure(label: str, data: list[Props], x: Props, y: Props, height: int, **mor
     }
     made = Figure(label=label, data=data, layout=layout | more, height=height)
     if x["type"] == "date":
-        seconds = {"dtickrange": [None, 999], "value": "%S.%L s"}
+        seconds = {"dtickrange": [None, 999], "value": ":%S.%L"}
         made.layout["xaxis"] |= {"tickangle": 0, "nticks": 4, "tickformatstops": [seconds]}
         made.wide["xaxis"] = made.layout["xaxis"] | {"nticks": 7}
     names = [html.unescape(trace["name"]) for trace in data if "name" in trace]
@@ -108,4 +109,4 @@ def figure(label: str, data: list[Props], x: Props, y: Props, height: int, **mor
 
 def _legend_height(names: list[str], pixels: int) -> int:
     per_row = max(1, pixels // (45 + 6 * max(map(text_width, names))))
-    return 19 * math.ceil(len(names) / per_row)
+    return 14 + 19 * math.ceil(len(names) / per_row)
