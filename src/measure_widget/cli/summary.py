@@ -2,14 +2,15 @@
 
 from datetime import datetime
 
+from measure_widget.importers.durations import spoken
 from measure_widget.model.findings import Delta
-from measure_widget.model.numbers import format_quantity, format_signed
+from measure_widget.model.numbers import format_signed
 from measure_widget.model.run import Run
 
 
 def result(run: Run) -> str:
     if run.scalar is not None:
-        return format_quantity(run.scalar, run.unit)
+        return spoken(run.scalar, run.unit)
     kinds = ("scorecard", "breakdown", "chart", "table")
     return next(kind for kind in kinds if getattr(run, kind))
 

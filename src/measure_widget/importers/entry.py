@@ -13,7 +13,6 @@ from measure_widget.model import limits
 from measure_widget.model.credentials import find_credential, mask_credentials
 from measure_widget.model.errors import FilingError
 from measure_widget.model.filing import Filing, text_fault, texts_in
-from measure_widget.model.numbers import format_quantity
 from measure_widget.model.run import Provenance, Run
 from measure_widget.project import Draft
 
@@ -86,14 +85,6 @@ def numbered(name: str, seen: Counter[str]) -> str:
     """Two benchmarks of one name in one run are not each other's history."""
     seen[name] += 1
     return name if seen[name] == 1 else f"{name} #{seen[name]}"
-
-
-def spoken(seconds: float) -> str:
-    """A duration for a claim, in the unit that suits its size."""
-    for size, unit in ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")):
-        if abs(seconds) >= size:
-            return format_quantity(seconds / size, unit)
-    return format_quantity(seconds, "s")
 
 
 def _masked(value: Any) -> Any:

@@ -7,6 +7,7 @@ from measure_widget.analysis.baseline import against_base
 from measure_widget.analysis.delta import direction
 from measure_widget.analysis.line import Line
 from measure_widget.analysis.units import conversion, measure_of
+from measure_widget.importers.durations import fitting_unit, is_seconds, spoken_range
 from measure_widget.model.card import Card
 from measure_widget.model.findings import Delta, Shift
 from measure_widget.model.numbers import format_number, format_quantity, format_signed
@@ -41,7 +42,9 @@ def change_text(absolute: float, percent: float | None, unit: str | None) -> str
 
 def headline(run: Run, value: float, delta: Delta | None) -> Headline:
     note = delta_text(delta, run.unit) if delta else None
-    return Headline(value=format_number(value, DIGITS), unit=run.unit, note=note)
+    factor, unit = fitting_unit(value, run.unit)
+    text = format_number(value, DIGITS) if factor == 1 else format_number(value * factor)
+    return Headline(value=text, unit=unit, note=note)
 
 
 def delta_text(delta: Delta, unit: str | None, base: str | None = None) -> Text:
@@ -51,8 +54,9 @@ def delta_text(delta: Delta, unit: str | None, base: str | None = None) -> Text:
     if delta.verdict == "unchanged":
         text = f"the same as {base or 'the previous run'}"
     elif delta.usual_range:
-        low, high = (format_number(end) for end in delta.usual_range)
-        usual = f"{'its' if base else 'the'} usual range ({low} to {high})"
+        # Seconds are named, since the headline may be in another unit of time.
+        span = spoken_range(*delta.usual_range, unit if is_seconds(unit) else None)
+        usual = f"{'its' if base else 'the'} usual range ({span})"
         text = f"{change} · {where or f'{delta.verdict} than'} {usual}"
     elif base:
         text = change if where else f"{change} · {delta.verdict}"
@@ -98,7 +102,8 @@ def trend_figure(card: Card, lines: list[Line], default_branch: str | None) -> F
         recent[: len(COLOURS)], key=lambda line: (line.branch != default_branch, line.branch or "")
     )
     names = short_labels([line.branch or NO_BRANCH for line in shown])
-    traces = [_trace(*it, run.unit) for it in zip(shown, names, COLOURS, strict=False)]
+    _, unit = fitting_unit(run.scalar or 0, run.unit)
+    traces = [_trace(*it, unit) for it in zip(shown, names, COLOURS, strict=False)]
     traces = [trace for trace in traces if trace["x"]]
     values = [y for trace in traces for y in trace["y"] if y is not None]
     if len(values) < 2:
@@ -110,11 +115,12 @@ def trend_figure(card: Card, lines: list[Line], default_branch: str | None) -> F
         if shift.branch == run.branch
     ]
     label = f"Trend of {card.title}, by branch, in UTC"
+    suffix = {} if unit == run.unit else {"ticksuffix": f" {unit}"}
     return figure(
         label,
         traces,
         {"type": "date", "hoverformat": "%-d %b %Y, %H:%M:%S UTC"},
-        number_axis(values, run.unit) | {"zeroline": False, "nticks": 5},
+        number_axis(values, unit) | {"zeroline": False, "nticks": 5} | suffix,
         130,
         shapes=[mark for mark in marks if mark["x0"] >= first],
     )

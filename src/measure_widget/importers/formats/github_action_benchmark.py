@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import msgspec
 
 from measure_widget.analysis.units import measure_of
+from measure_widget.importers.durations import spoken
 from measure_widget.importers.entry import Entry, Finite, derived_id, draft, numbered
 from measure_widget.importers.source import Source
-from measure_widget.model.numbers import format_quantity
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SAMPLES = re.compile(r"(?m)^(?:(\d{1,15}) (?:samples|times)|(?:rounds|iterations): (\d{1,15}))$")
@@ -73,7 +73,7 @@ def _entries(suite: str, result: Result, seen: Counter[str], bench: Bench) -> It
     facts = [result.tool, spread, *extra.splitlines()]
     fields = {
         "title": f"{suite}: {name}",
-        "claim": f"The result is {format_quantity(bench.value, unit)}.",
+        "claim": f"The result is {spoken(bench.value, unit)}.",
         "source": f"github-action-benchmark ({'; '.join(map(str, filter(None, facts)))})",
         "value": bench.value,
         "unit": unit,

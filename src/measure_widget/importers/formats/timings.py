@@ -4,8 +4,8 @@ from typing import Any
 
 import msgspec
 
-from measure_widget.importers.entry import Finite, spoken
-from measure_widget.model.numbers import format_quantity
+from measure_widget.importers.durations import spoken
+from measure_widget.importers.entry import Finite
 
 
 class Stats(msgspec.Struct, kw_only=True):
@@ -19,9 +19,8 @@ class Stats(msgspec.Struct, kw_only=True):
 def stats_fields(stats: Stats, n: int | None, unit: str | None = "s") -> dict[str, Any]:
     spread = [stats.median, stats.stddev, stats.min, stats.max]
     names = [f"{name} ({unit})" if unit else name for name in ("Median", "Std dev", "Min", "Max")]
-    mean = spoken(stats.mean) if unit == "s" else format_quantity(stats.mean, unit)
     return {
-        "claim": f"The mean is {mean}.",
+        "claim": f"The mean is {spoken(stats.mean, unit)}.",
         "value": stats.mean,
         "unit": unit,
         "higher_is_better": False,
