@@ -80,3 +80,42 @@ def test_a_mistyped_name_is_an_error_and_not_a_pass(project, args):
 
 def test_an_empty_project_passes(project):
     assert check() == (0, {})
+
+
+@pytest.mark.parametrize("branch", ["main", "feature"])
+@pytest.mark.parametrize("args", [[], ["--base", "main"], ["--base", "origin/main"]])
+@pytest.mark.parametrize(
+    ("values", "code", "status"), [([130], 1, "worse"), ([130, 131], 1, "worse"), ([100], 0, "ok")]
+)
+def test_new_runs_are_judged_by_a_history_that_names_no_branch(
+    project, repo, branch, args, values, code, status
+):
+    file(project, STEADY, branch=None)
+    git(repo, "switch", "-C", branch)
+    for value in values:
+        project.record(id="m", title="Speed", claim="Measured.", value=value)
+    assert check(*args) == (code, {"m": status})
+
+
+def test_a_branch_with_its_own_usual_range_needs_no_stand_in(project):
+    file(project, [value / 2 for value in STEADY], branch=None)
+    file(project, STEADY)
+    assert check() == (0, {"m": "ok"})
+
+
+def test_a_history_without_a_branch_does_not_excuse_a_mistyped_base(project):
+    file(project, STEADY, branch=None)
+    assert "'mian'" in CliRunner().invoke(main, ["check", "--base", "mian"]).stderr
+
+
+def test_a_gate_that_judged_nothing_says_so_and_how_to_change_that(project):
+    file(project, [100, 130])
+    printed = CliRunner().invoke(main, ["check"]).stdout
+    assert printed.startswith("## Measurements: none judged")
+    assert "--threshold PERCENT" in printed
+
+
+def test_a_fraction_of_a_second_is_printed_in_a_unit_that_suits_it(project):
+    file(project, [value * 1e-9 for value in STEADY])
+    assert "| 101 ns |" in CliRunner().invoke(main, ["check"]).stdout
+    assert " 101 ns " in CliRunner().invoke(main, ["list"]).stdout
