@@ -85,3 +85,13 @@ def test_errors_go_to_standard_error(repo):
 def test_closed_streams_give_no_traceback(repo):
     assert "holds no filing" in cli("record", check=False, preexec_fn=lambda: os.close(0)).stderr
     assert cli("list", "--json", preexec_fn=lambda: os.close(1)).stderr == ""
+
+
+def test_missing_flags_are_named_as_flags(project):
+    assert "Add --title and --claim." in cli("record", "--value", 1, check=False).stderr
+
+
+def test_a_missing_x_is_reported_by_its_column(project):
+    flags = ["--title", "Birds", "--claim", "Weighed.", "--data", "-", "--kind", "point"]
+    done = cli("record", *flags, input="wing,mass\n181,3750\nNA,NA\n186,3800\n", check=False)
+    assert "'wing' is missing in 1 row" in done.stderr

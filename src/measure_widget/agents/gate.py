@@ -22,7 +22,7 @@ def visible(query: str) -> str:
 
 def why_not_rerunnable(run: Run) -> str | None:
     if not run.query:
-        return f"{run.id!r} has no query, so there is nothing to re-run."
+        return f"{run.id!r} has no query, so there is nothing to re-run. File a run with one."
     if run.provenance.origin == "notebook" or run.provenance.notebook:
         return f"{run.id!r} was measured in a notebook, whose variables no agent has. Run its cell."
     return None

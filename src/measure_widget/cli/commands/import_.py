@@ -63,6 +63,8 @@ def _summarize(report: Report) -> None:
         say(_outcome(project, report.dry_run))
     if report.formats and not report.projects:
         say("No run was imported.")
+    if not report.dry_run and any(it.added and not it.missing for it in report.projects):
+        say("See them with `measure-widget list --origin import`.")
     if any(project.missing and project.added for project in report.projects):
         say("To give a project a folder, run `measure-widget projects attach NAME` in it.")
 

@@ -67,6 +67,10 @@ def command(file: IO[bytes] | None, as_json: bool, **options: Any) -> None:
 
 
 def _from_flags(flags: dict[str, Any]) -> Filing:
+    if missing := [f"--{name}" for name in ("title", "claim") if name not in flags]:
+        raise FilingError(
+            f"Add {' and '.join(missing)}. A title says what was measured; a claim, the finding."
+        )
     drawing = [flags.pop(name, None) for name in ("x", "y", "series", "kind")]
     spelling = [flags.pop(name, None) for name in ("decimal", "dates")]
     if data := flags.pop("data", None):
@@ -75,7 +79,15 @@ def _from_flags(flags: dict[str, Any]) -> Filing:
         from measure_widget.project.frames import Drawing, tabular_fields
 
         chart = Drawing(*drawing)
-        flags |= tabular_fields(*read_table(data, Spelling(*spelling), chart), chart)
+        columns, rows = read_table(data, Spelling(*spelling), chart)
+        if chart.is_chart and not chart.is_bar:
+            across, _ = chart.keys(columns)
+            if empty := sum(row[across] is None for row in rows):
+                raise FilingError(
+                    f"The column {columns[across]!r} is missing in {counted(empty, 'row')}, and "
+                    "each point needs an x. Remove those rows, and say so with --caveat."
+                )
+        flags |= tabular_fields(columns, rows, chart)
     elif any(drawing + spelling):
         raise FilingError("--x, --y, --series, --kind, --decimal and --dates describe --data.")
     return Filing.parse(flags)
