@@ -34,7 +34,7 @@ setup: .venv/tools .venv/clients
 lowest: setup
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
 	$(BIN)/uv pip compile --quiet --resolution lowest-direct --extra postgres pyproject.toml \
-		--no-deps -o .venv-lowest/lowest.txt
+		-o .venv-lowest/lowest.txt
 	$(BIN)/uv pip install --quiet --python .venv-lowest -c .venv-lowest/lowest.txt \
 		--group dev ".[postgres]"
 	.venv-lowest/bin/pytest -n 2 -m "not slow"
