@@ -1,6 +1,7 @@
 """Helpers that tests of every area share."""
 
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -42,6 +43,12 @@ def git(folder, *args, check=True):
         ["git", *identity, *args], cwd=folder, check=check, capture_output=True, text=True
     )
     return done.stdout.strip()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def make_repo(folder):

@@ -1,6 +1,5 @@
 """The panel in each host, beside Trackio's dashboard."""
 
-import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -24,6 +23,7 @@ from benchmarks.timing import Size, Worker, medians
 from browser import host_file, host_notebook, host_report, host_sidebar
 from browser.lab import Lab
 from browser.site import Site
+from support import free_port
 
 LIVE = {"notebook": host_notebook, "sidebar": host_sidebar, "report": host_report}
 TRACKIO_CHART = ".plot canvas"
@@ -118,8 +118,7 @@ def heaps(lab: Lab, browser: Browser, cards: int) -> Iterator[Row]:
 
 
 def run(size: Size) -> Iterator[Row]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     trackio = Worker("with_trackio")
     url = trackio.call("dashboard", port)
     with lab_and_browser() as (lab, browser):

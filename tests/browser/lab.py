@@ -11,6 +11,8 @@ from pathlib import Path
 
 import nbformat
 
+from support import free_port
+
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
@@ -61,7 +63,7 @@ def running_lab(folder, env, *options):
         path.parent.mkdir(parents=True)
         path.write_text(json.dumps(values))
     arguments = [
-        *("jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
+        *("jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={free_port()}"),
         f"--IdentityProvider.token={token}",
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",

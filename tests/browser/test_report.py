@@ -2,7 +2,6 @@
 
 import json
 import re
-import socket
 import subprocess
 import urllib.error
 import urllib.request
@@ -15,7 +14,7 @@ from browser import host_report
 from browser.host_report import open_report, running_report
 from browser.pages import card, choose, clipboard
 from postgres import PostgresServer, execute, name_project
-from support import CHECKOUT, cli, make_repo
+from support import CHECKOUT, cli, free_port, make_repo
 
 pytestmark = pytest.mark.slow
 
@@ -167,8 +166,7 @@ def test_a_read_only_role_is_enough_and_a_restart_heals_it(page, site, tmp_path)
 
 
 def test_the_example_notebook_works_with_plain_voila(browser, site):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     arguments = ["voila", "--no-browser", "--Voila.ip=127.0.0.1", f"--port={port}"]
     notebook = CHECKOUT / "notebooks/report.ipynb"
     with (

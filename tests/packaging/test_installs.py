@@ -15,7 +15,7 @@ from contextlib import contextmanager
 import pytest
 
 from builds import builds
-from support import CHECKOUT
+from support import CHECKOUT, free_port
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
@@ -32,8 +32,7 @@ def is_listening(port):
 
 @contextmanager
 def running_demo(env):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     arguments = ["measure-widget", "demo", "--no-browser", f"--port={port}"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(arguments, env=env, text=True, **pipes) as demo:

@@ -160,12 +160,15 @@ def test_the_summary_says_what_moved_is_stale_and_is_unverified(project, record)
     record("moved", value=1)
     record("moved", value=2)
     record("old", value=1, stale_after="1d", measured_at=days_ago(3))
+    for week in range(40):
+        record("settled", value=10 if week < 15 else 20, measured_at=days_ago(7 * (41 - week)))
+    assert project.card("settled").shifts
     header = Backend(project, summary=True).handle({"type": "page"})["result"]["header"]
     listed = {it["label"]: [item["label"] for item in it["items"]] for it in header["summary"]}
     assert listed == {
         "Moved (1)": ["moved:"],
         "Stale (1)": ["old:"],
-        "Unverified (2)": ["moved:", "old:"],
+        "Unverified (3)": ["moved:", "old:", "settled:"],
     }
 
 

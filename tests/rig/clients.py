@@ -4,7 +4,6 @@ import functools
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -18,7 +17,7 @@ import tomlkit
 
 from rig.model import Model
 from rig.protocols import Messages, Responses
-from support import BIN, isolated_env
+from support import BIN, free_port, isolated_env
 
 RIG = Path(__file__).parent
 UNSHARE = ["unshare", "--map-root-user", "--net"]
@@ -53,8 +52,7 @@ class Agent:
         self.home, self.folder = Path(home), Path(folder)
         self.scratch = Path(tempfile.mkdtemp(prefix="rig"))  # Short: sockets live in it.
         self.model = Model(self.scratch / "model", protocol)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.env = isolated_env(home) | {"TMPDIR": str(self.scratch), "TERM": "xterm-256color"}
         self.env.pop("CI", None)
         # Users start their agents outside our virtual environment. Codex's launcher needs Node.

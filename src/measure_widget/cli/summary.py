@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from measure_widget.importers.durations import spoken
+from measure_widget.analysis.durations import spoken
 from measure_widget.model.findings import Delta
 from measure_widget.model.numbers import format_signed
 from measure_widget.model.run import Run

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from measure_widget.agents.gate import why_not_rerunnable
 from measure_widget.analysis.breakdown import summarize
+from measure_widget.analysis.durations import spoken
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import NotFoundError
-from measure_widget.model.numbers import format_quantity
 from measure_widget.model.run import Run
 from measure_widget.model.times import parse_duration
 from measure_widget.panel import breakdown, details, manage, rerun, scorecard, trend
@@ -71,7 +71,7 @@ class Presenter:
             run_id=run.run_id,
             measured_at=run.measured_at,
             meta=meta,
-            value=None if value is None else format_quantity(value, run.unit, trend.DIGITS),
+            value=None if value is None else spoken(value, run.unit, trend.DIGITS),
             claim=run.claim,
             blocks=[*self._data(run, card), *note, details.caveats(run)],
             sections=sections,

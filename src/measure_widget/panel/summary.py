@@ -1,15 +1,18 @@
 """The top of a report: what moved, what is stale and what is unverified."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
+from measure_widget.analysis.durations import spoken
 from measure_widget.model.card import Card
-from measure_widget.model.numbers import format_quantity
 from measure_widget.panel.trend import delta_text, shift_text
 from measure_widget.panel.views import Block, Items, Text
 from measure_widget.project import Project, Selection
 
 CARDS_READ = 1_000
 LISTED = 6
+NEWS = timedelta(days=90)
+"""A shift that came longer than this before the latest run is the normal level by now."""
 _UNVERIFIED = {
     "failed": "its query failed",
     "not_seen": "its query was not seen to run",
@@ -52,13 +55,14 @@ def _moved(project: Project, card: Card) -> Text | None:
     run, delta = card.latest, card.delta
     if run.scalar is None:
         return None
-    value = format_quantity(run.scalar, run.unit)
+    value = spoken(run.scalar, run.unit)
     if delta and delta.verdict not in ("unchanged", "within_noise"):
         text = delta_text(delta, run.unit)
         return Text(text=f"{value}, {text.text}", tone=text.tone)
     for line in project.lines(card.id) if card.shifts else ():
-        if line.branch == run.branch and line.current_shift:
-            text = shift_text(line.current_shift, run)
+        shift = line.current_shift
+        if line.branch == run.branch and shift and run.measured_at - shift.measured_at < NEWS:
+            text = shift_text(shift, run)
             return Text(text=f"{value}, {text.text}", tone=text.tone)
     return None
 

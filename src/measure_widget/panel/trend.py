@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 from measure_widget.analysis.baseline import against_base
 from measure_widget.analysis.delta import direction
+from measure_widget.analysis.durations import fitting_unit, is_seconds, spoken_range
 from measure_widget.analysis.line import Line
 from measure_widget.analysis.units import conversion, measure_of
-from measure_widget.importers.durations import fitting_unit, is_seconds, spoken_range
 from measure_widget.model.card import Card
 from measure_widget.model.findings import Delta, Shift
 from measure_widget.model.numbers import format_number, format_quantity, format_signed

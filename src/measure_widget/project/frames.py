@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError, did_you_mean
+from measure_widget.model.numbers import counted
 
 MAX_ROWS = limits.SERIES * limits.POINTS
 
@@ -64,6 +65,11 @@ def tabular_fields(columns: list[str], rows: Rows, drawing: Drawing) -> dict[str
         measures = [_position(columns, name, "y") for name in names]
     if not measures or (split is not None and len(measures) > 1):
         raise FilingError(f"y: name the one column of numbers to draw, from {', '.join(columns)}.")
+    if not drawing.is_bar and (empty := sum(row[across] is None for row in rows)):
+        raise FilingError(
+            f"The column {columns[across]!r} is missing in {counted(empty, 'row')}, and each "
+            "point needs an x. Remove those rows, and say so in a caveat."
+        )
     lines: dict[str, list[dict[str, Any]]] = {}
     for row in rows:
         x = _label(None) if row[across] is None and drawing.is_bar else row[across]

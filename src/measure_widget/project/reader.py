@@ -129,7 +129,7 @@ class ProjectReader:
             advice = did_you_mean(id, cards.newest_ids(self.store, self._id()))
             raise NotFoundError(
                 f"The project {self.name!r} has no measurement {id[:200]!r}."
-                + (advice or " List them to see their ids.")
+                + (advice or " `measure-widget list` shows the ids.")
             )
         if row.deleted_at and not trashed:
             raise NotFoundError(f"{id!r} is in the trash. `measure-widget restore` brings it back.")

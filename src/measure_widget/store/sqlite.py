@@ -76,7 +76,7 @@ class SQLite(Database):
             raise StoreError(f"The store {self.location} {_CAUSES[sqlite3.SQLITE_CANTOPEN]}.")
         # Not `mode=ro` for readers, which could not roll back after a writer was killed.
         connection = sqlite3.connect(
-            self._path, _DEAF_SECONDS, isolation_level=None, check_same_thread=False
+            self._path, timeout=_DEAF_SECONDS, isolation_level=None, check_same_thread=False
         )
         connection.text_factory = lambda text: text.decode(errors="replace")
         # Leaving WAL would rewrite a file that may not be ours.

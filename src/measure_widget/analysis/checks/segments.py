@@ -79,11 +79,12 @@ def simpsons_paradox(run: Run, context: Context) -> Iterator[Check]:
         change = summary.total - summary.total_before
         if _reverses(change, summary.rate_effect, summary.total):
             moved, would = ("rose", "fallen") if change > 0 else ("fell", "risen")
+            unit = " pp" if run.unit == "%" else f" {run.unit or ''}".rstrip()
             yield Check(
                 code="simpson",
-                message=f"The total {moved} ({format_signed(change)}) only because the mix of "
-                f"{by} changed. At an unchanged mix it would have {would} "
-                f"({format_signed(summary.rate_effect)}).",
+                message=f"The total {moved} ({format_signed(change)}{unit}) only because the "
+                f"mix of {by} changed. At an unchanged mix it would have {would} "
+                f"({format_signed(summary.rate_effect)}{unit}).",
             )
             return
     groups = islice(by_group(run.breakdown).items(), _MAX_GROUPS)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import click
 
 from measure_widget.analysis.baseline import against_base
+from measure_widget.analysis.durations import spoken, spoken_range
 from measure_widget.analysis.gate import Status, judge
 from measure_widget.analysis.usual import MIN_RUNS
 from measure_widget.cli.output import json_option, print_json, say
 from measure_widget.hosts.export.gfm import escape, table
-from measure_widget.importers.durations import spoken, spoken_range
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import MeasureError, StoreError, did_you_mean
 from measure_widget.model.fields import Model

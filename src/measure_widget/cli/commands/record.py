@@ -79,15 +79,7 @@ def _from_flags(flags: dict[str, Any]) -> Filing:
         from measure_widget.project.frames import Drawing, tabular_fields
 
         chart = Drawing(*drawing)
-        columns, rows = read_table(data, Spelling(*spelling), chart)
-        if chart.is_chart and not chart.is_bar:
-            across, _ = chart.keys(columns)
-            if empty := sum(row[across] is None for row in rows):
-                raise FilingError(
-                    f"The column {columns[across]!r} is missing in {counted(empty, 'row')}, and "
-                    "each point needs an x. Remove those rows, and say so with --caveat."
-                )
-        flags |= tabular_fields(columns, rows, chart)
+        flags |= tabular_fields(*read_table(data, Spelling(*spelling), chart), chart)
     elif any(drawing + spelling):
         raise FilingError("--x, --y, --series, --kind, --decimal and --dates describe --data.")
     return Filing.parse(flags)

@@ -93,7 +93,7 @@ def _rows(source: Source) -> Records:
     at_rest = source.head[18:19] == b"\2" and not Path(f"{path}-wal").exists()
     address = f"{path.as_uri()}?mode=ro&immutable={int(at_rest)}"
     try:
-        with closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True)) as database:
+        with closing(sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True)) as database:
             database.text_factory = bytes
             yield from _measurements(database, source)
     except (sqlite3.Error, UnicodeError) as error:

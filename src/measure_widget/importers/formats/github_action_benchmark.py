@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import msgspec
 
+from measure_widget.analysis.durations import spoken
 from measure_widget.analysis.units import measure_of
-from measure_widget.importers.durations import spoken
 from measure_widget.importers.entry import Entry, Finite, derived_id, draft, numbered
 from measure_widget.importers.source import Source
 

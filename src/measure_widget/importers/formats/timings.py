@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from measure_widget.importers.durations import spoken
+from measure_widget.analysis.durations import spoken
 from measure_widget.importers.entry import Finite
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
+from measure_widget.analysis.durations import spoken
 from measure_widget.importers.cursor import SourceError
-from measure_widget.importers.durations import spoken
 from measure_widget.importers.entry import Entry, derived_id, draft
 from measure_widget.importers.source import SkipError, Source, shaped
 from measure_widget.model.numbers import counted

@@ -17,9 +17,9 @@ def fitting_unit(value: float, unit: str | None) -> tuple[float, str | None]:
     return 1, unit
 
 
-def spoken(value: float, unit: str | None = "s") -> str:
+def spoken(value: float, unit: str | None = "s", digits: int = 4) -> str:
     factor, unit = fitting_unit(value, unit)
-    return format_quantity(value * factor, unit)
+    return format_quantity(value * factor, unit, digits)
 
 
 def spoken_range(low: float, high: float, unit: str | None) -> str:
