@@ -5,10 +5,20 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 import pandas as pd
+from IPython.core.interactiveshell import InteractiveShell
 
 import measure_widget as mw
 from benchmarks.results import Row
-from benchmarks.sites import STORES, TRACKED, Mlflow, bare_commit, chart, number, small_and_large
+from benchmarks.sites import (
+    STORES,
+    TRACKED,
+    Mlflow,
+    Site,
+    bare_commit,
+    chart,
+    number,
+    small_and_large,
+)
 from benchmarks.timing import Size, Trial, compare, timed
 
 SIZES = STORES
@@ -63,6 +73,14 @@ def run(size: Size) -> Iterator[Row]:
     words = {"title": "Orders", "claim": "Orders rise.", "x": "week", "y": "orders", "kind": "line"}
     frames = both(lambda project: project.record(data=frame, **words))
     yield compare("`record`, a data frame of 150 rows", repeats, frames, floor=commit)
+    shell = InteractiveShell.instance()
+    shell.run_line_magic("load_ext", "measure_widget")
+
+    def magic(site: Site) -> None:
+        with site.entered():
+            shell.run_cell_magic("measure", "Sum --claim Added.", "1 + 1")
+
+    yield compare("`%%measure`", repeats, [timed(magic, site) for site in sites], floor=commit)
     batch = [number(index) for index in range(100, 2100, 2)]
     batches = both(lambda project: project.record_many(batch))
     yield compare("`record_many`, 1,000 numbers", size(5, 1), batches)

@@ -17,6 +17,7 @@ from benchmarks.timing import Cost, Size, Trial, Worker, cold, compare
 from mcp_agent import claude
 from measure_widget import Project
 from measure_widget.agents.reruns import Reruns
+from measure_widget.project.catalog import Catalog
 from measure_widget.workspace.trust import query_hash
 from support import BIN
 
@@ -82,6 +83,13 @@ def run(size: Size) -> Iterator[Row]:
     yield row("delete", TRACKED, before=lambda project: project.restore(TRACKED))
     yield row("restore", TRACKED, before=lambda project: project.delete(TRACKED))
     yield row("projects")
+    for action, undo in (("delete", Catalog.restore), ("restore", Catalog.delete)):
+        yield row(
+            f"projects {action}",
+            lambda project: project.key,
+            before=lambda project, undo=undo: undo(Catalog(project.store), project.key),
+        )
+    yield row("projects attach", lambda project: project.key)
     yield row("init --agent claude")
     yield row("doctor", repeats=1)
 

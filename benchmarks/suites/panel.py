@@ -72,6 +72,21 @@ def changing(panel: Locator) -> Timings:
     yield "Open a dialog", response(page, lambda: choose(tracked, "note…"), "dialog[open] input")
     panel.get_by_label("Note", exact=True).fill("A cold cache.")
     yield "Save a note", response(page, lambda: press("Save"), "dialog[open]", 0)
+    for job, item, field, text, button in (
+        ("Exclude a run", "Exclude run", "Reason", "On battery.", "Exclude"),
+        ("Ask for a breakdown", "Break down", "Break it down", "device", "Copy prompt"),
+        ("Turn on a schedule", "Schedule", "Every", "6h", "Turn on"),
+        ("Define a metric", "Define as metric", "Name", f"m{time.time_ns()}", "Define"),
+    ):
+        choose(tracked, item)
+        dialog = panel.locator("dialog[open]")
+        dialog.get_by_label(field).fill(text)
+        yield job, response(page, partial(press, button, dialog), "dialog[open]", 0)
+    choose(tracked, "Include run")
+    choose(tracked, "Schedule")
+    press("Turn off")
+    cancel()
+    press("Dismiss", tracked)
     yield "Delete", response(page, lambda: choose(tracked, "Delete"), card(TRACKED), 0)
     yield "Undo", response(page, lambda: press("Undo"), card(TRACKED))
     yield (

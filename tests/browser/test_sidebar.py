@@ -105,7 +105,9 @@ def test_a_card_is_inserted_and_the_sidebar_works_while_a_cell_runs(page, site):
     command(page, "notebook:run-all-cells")
     expect(page.locator(".jp-InputPrompt").first).to_have_text("[*]:")
     site.record("second", value=2)
-    choose(card(sidebar(page), "second"), "Delete")
+    card(sidebar(page), "second").get_by_role("button", name="More actions").click()
+    page.locator(".jp-Cell").first.focus()  # As the notebook does by itself; the menu stays open.
+    sidebar(page).get_by_role("menuitem", name="Delete").click()
     expect(sidebar(page).locator("article h3")).to_have_text(["first"])
     expect(page.locator(".jp-InputPrompt").first).to_have_text("[*]:")
 

@@ -34,7 +34,8 @@ export function Menu({ label, items, spelled }: Props) {
     const closed = new AbortController();
     const closeIfOutside = ({ target }: Event) =>
       menu.parentElement?.contains(target as Node) || setOpen(false);
-    for (const type of ["pointerdown", "wheel", "focusin"]) {
+    // Not "focusin": a running notebook moves the focus without the reader doing anything.
+    for (const type of ["pointerdown", "wheel", "keyup"]) {
       addEventListener(type, closeIfOutside, { capture: true, signal: closed.signal });
     }
     return () => closed.abort();
