@@ -6,6 +6,7 @@ import subprocess
 import urllib.error
 import urllib.request
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
@@ -168,7 +169,11 @@ def test_a_read_only_role_is_enough_and_a_restart_heals_it(page, site, tmp_path)
 def test_the_example_notebook_works_with_plain_voila(browser, site):
     port = free_port()
     arguments = ["voila", "--no-browser", "--Voila.ip=127.0.0.1", f"--port={port}"]
-    notebook = CHECKOUT / "notebooks/report.ipynb"
+    # Also a card shown as a cell's result: it too must be read-only, without being told.
+    document = nbformat.read(CHECKOUT / "notebooks/report.ipynb", 4)
+    cell = "mw.record(title='Bare', claim='Shown.', value=1, query='make')"
+    document.cells.append(nbformat.v4.new_code_cell(cell))
+    nbformat.write(document, notebook := site.folder / "report.ipynb")
     with (
         subprocess.Popen([*arguments, notebook], env=site.env, stderr=subprocess.PIPE) as voila,
         browser.new_page() as page,  # Not a watched one: Voila's stock page asks a CDN for icons.
@@ -177,8 +182,11 @@ def test_the_example_notebook_works_with_plain_voila(browser, site):
             url = next(line for line in voila.stderr if line.startswith(b"http://"))
             page.goto(url.decode().strip(), timeout=0)
             expect(page.get_by_role("heading", name="Recommendation")).to_be_visible()
-            expect(page.locator(".mw-panel article")).to_have_count(2)
+            expect(page.locator(".mw-panel article")).to_have_count(3)
             expect(page.locator(".mw-chart .main-svg").first).to_be_visible()
             expect(page.get_by_role("button", name=re.compile("Re-run|prompt"))).to_have_count(0)
+            card(page, "bare").get_by_role("button", name="More actions").click()
+            expect(page.get_by_role("menuitem", name="Copy as Markdown")).to_be_visible()
+            expect(page.get_by_role("menuitem", name="Delete")).to_have_count(0)
         finally:
             voila.terminate()

@@ -26,7 +26,7 @@ def keys(project):
 
 
 def test_a_row_keeps_its_id_times_history_and_provenance(project, repo, home):
-    record = rerun(branchName="speed", worktreePath="/work/tree")
+    record = rerun(branchName="speed", worktreePath="/srv/tree")
     record["history"][0]["branchName"] = "speed"
     import_rows(home, (repo, record))
     card = project.card("Build-1")
@@ -34,7 +34,7 @@ def test_a_row_keeps_its_id_times_history_and_provenance(project, repo, home):
     assert (card.created_at.day, card.updated_at.day, card.delta.absolute) == (1, 5, -43)
     stamps = latest.provenance
     assert (stamps.branch, stamps.commit, stamps.origin) == ("speed", None, "import")
-    assert (stamps.session, stamps.working_dir) == ("session-1", "/work/tree")
+    assert (stamps.session, stamps.working_dir) == ("session-1", "/srv/tree")
     assert latest.caveats == ["Warm cache."]
     assert first.provenance.session is None
     assert "only the latest query" in first.caveats[0]

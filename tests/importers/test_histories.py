@@ -56,12 +56,12 @@ def test_flow_durations(project, text, seconds):
 
 
 def test_flow_keeps_where_a_run_came_from(project):
-    stamps = {"source": "MCP", "clientName": "claude", "workingDir": "/work/tree"}
+    stamps = {"source": "MCP", "clientName": "claude", "workingDir": "/srv/tree"}
     load({"history": [flow(2, sessionId="stdio"), flow(1, sessionId="abc", **stamps)]})
     run = project.run("run-1")
     seen = run.provenance
     assert (seen.origin, seen.client, seen.session) == ("mcp", "claude", "abc")
-    assert (seen.working_dir, seen.branch, seen.commit) == ("/work/tree", None, None)
+    assert (seen.working_dir, seen.branch, seen.commit) == ("/srv/tree", None, None)
     assert (run.measured_at.hour, run.unit, run.higher_is_better) == (10, "s", False)
     assert project.run("run-2").provenance.session is None
 

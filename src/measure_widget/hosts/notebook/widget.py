@@ -1,5 +1,6 @@
 """The panel as an anywidget."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -22,6 +23,7 @@ class Panel(Sealed):
     `search` and `branch` fill in the panel's own controls. A `read_only` panel is confined to
     them instead, and any panel is confined to `ids`. `summary` adds what moved, is stale or is
     unverified. With `layout_mode="page"` it scrolls with the page, not in a box of its own.
+    Under Voila it is read-only unless `read_only=False` is given.
     """
 
     _esm = (STATIC / "notebook.js").read_text(encoding="utf-8")
@@ -37,13 +39,15 @@ class Panel(Sealed):
         search: str = "",
         branch: str | None = None,
         ids: Sequence[str] | None = None,
-        read_only: bool = False,
+        read_only: bool | None = None,
         summary: bool = False,
         toolbar: bool = True,
         layout_mode: Literal["embedded", "page"] = "embedded",
         **widget_options: Any,
     ) -> None:
         plotly = PlotlyHolder.current()
+        if read_only is None:  # Voila sets this in its kernels, whose readers are not the author.
+            read_only = "VOILA_PREHEAT" in os.environ
         chosen = [ids] if isinstance(ids, str) else ids
         if read_only:
             selection = Selection(ids=chosen, search=search or None, branch=branch)
