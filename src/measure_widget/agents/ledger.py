@@ -12,13 +12,13 @@ from filelock import FileLock, Timeout
 from pydantic import Field
 
 from measure_widget.agents.clients import client_named
-from measure_widget.agents.files import replace_file
 from measure_widget.agents.links import live_links
 from measure_widget.agents.types import Link, Request, Schedule, State
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.fields import Model
 from measure_widget.model.run import Run
 from measure_widget.model.times import now, parse_duration
+from measure_widget.workspace.files import replace_file
 from measure_widget.workspace.trust import query_hash
 
 DAILY_CAP = 24

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from measure_widget.agents.files import replace_file
 from measure_widget.agents.types import Link
 from measure_widget.model.errors import MeasureError
 from measure_widget.workspace.checkout import Checkout, find_checkout
+from measure_widget.workspace.files import replace_file
 from measure_widget.workspace.git_state import git_state
 
 _HEAD_FILES = ("HEAD", "reftable/tables.list")

@@ -12,9 +12,9 @@ from typing import Literal
 
 from measure_widget.agents.clients import CLIENTS
 from measure_widget.agents.clients.base import SERVER_NAME, Client, Settings
-from measure_widget.agents.files import replace_file
 from measure_widget.model.errors import MeasureError
 from measure_widget.workspace.checkout import Checkout, git
+from measure_widget.workspace.files import replace_file
 
 SHARED_COMMAND = ["measure-widget", "mcp"]
 # -P: a folder named measure_widget in the project must not be imported in our place.

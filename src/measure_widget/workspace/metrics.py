@@ -12,6 +12,7 @@ from measure_widget.model.errors import MeasureError
 from measure_widget.model.filing import text_fault, texts_in
 from measure_widget.model.metric import Metric
 from measure_widget.model.problems import explain
+from measure_widget.workspace.files import replace_file
 
 FILE = Path(".measure", "metrics.yml")
 _MAX_BYTES = 256 * 1024
@@ -61,10 +62,7 @@ def define_metric(top: Path, name: str, metric: Metric) -> None:
     path = top / FILE
     try:
         path.parent.mkdir(exist_ok=True)
-        draft = path.with_suffix(".new")
-        draft.unlink(missing_ok=True)
-        draft.write_text(output.getvalue(), encoding="utf-8")
-        draft.replace(path)
+        replace_file(path, output.getvalue(), mode=None)
     except OSError as error:
         raise MeasureError(f"Cannot write {FILE.as_posix()}: {error.strerror}.") from None
 

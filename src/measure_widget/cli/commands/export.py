@@ -2,7 +2,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from secrets import token_hex
 from typing import Any, BinaryIO
 
 import click
@@ -13,6 +12,7 @@ from measure_widget.cli.output import warn
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
 from measure_widget.project import Project, open_project
+from measure_widget.workspace.files import replacing
 
 FORMATS = ("html", "md", "csv", "json")
 
@@ -82,15 +82,8 @@ def _replacing(output: Path) -> Iterator[BinaryIO]:
         with output.open("wb") as stream:
             yield stream
         return
-    target = output.resolve()
-    partial = target.with_name(f".{token_hex(8)}.partial")
     try:
-        with partial.open("xb") as stream:
-            if target.exists():
-                partial.chmod(target.stat().st_mode)
+        with replacing(output.resolve()) as stream:
             yield stream
-        partial.replace(target)
     except OSError as error:
         raise MeasureError(f"Cannot write {output}: {error.strerror}.") from None
-    finally:
-        partial.unlink(missing_ok=True)
