@@ -9,13 +9,13 @@ import textwrap
 import click
 import pytest
 
+from mcp_agent import connect
 from measure_widget.cli import main
 from measure_widget.demo.build import build_demo
 from measure_widget.model.filing import Filing
 from support import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
-MANUAL = "\n".join(page.read_text() for page in PAGES)
 EXAMPLE = re.compile(r"(<!-- not run: .+ -->\n)? *```(sh|python)\n((?s:.*?))^ *```", re.MULTILINE)
 
 
@@ -78,6 +78,14 @@ def test_every_command_is_documented():
     for name in main.list_commands(context):
         for word in (name, *getattr(main.get_command(context, name), "commands", ())):
             assert f"`{word}`" in page
+
+
+def test_every_tool_is_documented(repo):
+    page = (CHECKOUT / "docs" / "agents.md").read_text()
+    with connect() as agent:
+        names = {tool.name for tool in agent.tools()}
+    assert names
+    assert [name for name in names if f"| `{name}` |" not in page] == []
 
 
 def test_every_field_is_documented():
