@@ -16,7 +16,7 @@ from benchmarks.sites import STORES, TRACKED, Mlflow, Site, chart, number, small
 from benchmarks.timing import Cost, Size, Trial, Worker, cold, compare
 from mcp_agent import claude
 from measure_widget import Project
-from measure_widget.agents.reruns import Reruns
+from measure_widget.agents.requests.reruns import Reruns
 from measure_widget.project.catalog import Catalog
 from measure_widget.workspace.trust import query_hash
 from support import BIN

@@ -18,7 +18,7 @@ from benchmarks.sites import (
 )
 from benchmarks.timing import Size, Trial, cold, compare, timed
 from mcp_agent import connect
-from measure_widget.agents.reruns import Reruns
+from measure_widget.agents.requests.reruns import Reruns
 
 SIZES = STORES
 

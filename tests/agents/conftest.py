@@ -1,8 +1,8 @@
 import pytest
 
-from measure_widget.agents.links import Beacon
-from measure_widget.agents.reruns import Reruns
-from measure_widget.agents.types import Link
+from measure_widget.agents.requests.links import LinkFile
+from measure_widget.agents.requests.reruns import Reruns
+from measure_widget.agents.requests.types import Link
 from measure_widget.model.filing import Filing
 from measure_widget.model.run import Provenance
 from measure_widget.model.times import now
@@ -46,15 +46,15 @@ def link(reruns, repo):
     beacons = []
 
     def link(session="s-1", folder=repo, can_send=True, busy=None):
-        beacons.append(beacon := Beacon(reruns.ledger.folder))
+        beacons.append(link_file := LinkFile(reruns.file.folder))
         who = {"session": session, "client": "claude-code", "label": "Claude Code"}
         state = {"folder": str(folder), "can_send": can_send, "busy": busy, "active_at": now()}
-        beacon.show(Link(id=beacon.id, **who, **state))
-        return beacon
+        link_file.show(Link(id=link_file.id, **who, **state))
+        return link_file
 
     yield link
-    for beacon in beacons:
-        beacon.close()
+    for link_file in beacons:
+        link_file.close()
 
 
 @pytest.fixture

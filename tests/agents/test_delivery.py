@@ -55,7 +55,7 @@ def test_a_rerun_is_sent_received_done_and_verified(project, reruns, agent, home
     until(lambda: reruns.follow(request).state == "received")
     agent.transcript.shell("make", "took 170.2 s")
     agent.record(id="build", value=170, query="make")
-    assert reruns.ledger.read().requests["build"].state == "done"
+    assert reruns.file.read().requests["build"].state == "done"
     assert (verdict(project).status, verdict(project).numbers_found) == ("ran", 1)
     tokens = until(lambda: project.card("build").latest.tokens)
     assert (tokens.input, tokens.output) == (10, 5)
@@ -122,7 +122,7 @@ def test_a_killed_server_stops_being_a_link_and_fails_its_request(reruns, agent,
     server().kill()
     until(lambda: not reruns.links())
     assert reruns.follow(request).state == "failed"
-    assert not list(reruns.ledger.folder.glob("*.link"))
+    assert not list(reruns.file.folder.glob("*.link"))
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
@@ -218,4 +218,4 @@ def test_at_a_terminal_the_person_sees_the_query_and_picks_the_session(reruns, r
     terminal.expect_exact("2. Claude Code on main: --session s-2")
     terminal.sendline("2")
     terminal.expect(pexpect.EOF)
-    assert reruns.ledger.read().requests["build"].session == "s-2"
+    assert reruns.file.read().requests["build"].session == "s-2"

@@ -5,8 +5,8 @@ import venv
 
 import pytest
 
-from measure_widget.agents import doctor
-from measure_widget.agents.jupyter_check import jupyter_commands
+from measure_widget.agents.setup import doctor
+from measure_widget.agents.setup.jupyter_check import jupyter_commands
 from measure_widget.workspace.checkout import find_checkout
 from support import cli, git
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from measure_widget.agents import doctor, jsonc
 from measure_widget.agents.clients import CLIENTS
-from measure_widget.agents.registration import (
+from measure_widget.agents.setup import doctor, jsonc
+from measure_widget.agents.setup.registration import (
     LOCAL_COMMAND,
     SHARED_COMMAND,
     register,

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from measure_widget.agents.prompts import write_prompt
-from measure_widget.agents.types import Request
+from measure_widget.agents.requests.prompts import write_prompt
+from measure_widget.agents.requests.types import Request
 from measure_widget.model.run import Run
 from measure_widget.model.times import now
 

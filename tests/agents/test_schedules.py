@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from measure_widget.agents.reruns import NeedsApproval, Reruns
-from measure_widget.agents.scheduler import send_due
+from measure_widget.agents.requests.reruns import NeedsApproval, Reruns
+from measure_widget.agents.requests.scheduler import send_due
 from measure_widget.model.errors import MeasureError
 from measure_widget.project import open_project
 from measure_widget.workspace.trust import query_hash
@@ -17,9 +17,9 @@ def hourly(reruns, file, advance):
 
     def sent_after(**time):
         advance(**time)
-        before = set(reruns.ledger.read().outbox)
+        before = set(reruns.file.read().outbox)
         send_due(reruns)
-        return bool(set(reruns.ledger.read().outbox) - before)
+        return bool(set(reruns.file.read().outbox) - before)
 
     return sent_after
 
@@ -39,7 +39,7 @@ def test_it_is_sent_when_due_and_again_an_interval_after_the_answer(hourly, reru
     link()
     assert not hourly(minutes=59)
     assert hourly(minutes=1)
-    assert "by turning on a schedule" in next(iter(reruns.ledger.read().outbox.values()))
+    assert "by turning on a schedule" in next(iter(reruns.file.read().outbox.values()))
     file()
     reruns.settle(["build"])
     assert [hourly(minutes=59), hourly(minutes=1)] == [False, True]
@@ -50,8 +50,8 @@ def test_it_is_sent_once_however_many_servers_look(hourly, reruns, link, advance
     advance(hours=5)
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda _: send_due(Reruns(open_project())), range(6)))
-    book = reruns.ledger.read()
-    assert (len(book.outbox), len(book.scheduled_at)) == (1, 1)
+    state = reruns.file.read()
+    assert (len(state.outbox), len(state.scheduled_at)) == (1, 1)
 
 
 def test_it_waits_for_an_idle_link_on_its_branch(hourly, reruns, link, repo, tmp_path):
@@ -61,7 +61,7 @@ def test_it_waits_for_an_idle_link_on_its_branch(hourly, reruns, link, repo, tmp
     assert not hourly(hours=2)
     link("s-4", busy=False)
     assert hourly(seconds=1)
-    assert reruns.ledger.read().requests["build"].session == "s-4"
+    assert reruns.file.read().requests["build"].session == "s-4"
 
 
 def test_a_run_from_anyone_puts_it_off(hourly, file, link):
@@ -84,7 +84,7 @@ def test_it_pauses_when_the_card_is_deleted(hourly, project, reruns, link):
     link()
     project.delete("build")
     assert not hourly(hours=2)
-    assert "deleted" in reruns.ledger.read().schedules["build"].paused
+    assert "deleted" in reruns.file.read().schedules["build"].paused
 
 
 def test_it_backs_off_after_failures_and_recovers(hourly, reruns, file, link):
@@ -99,8 +99,8 @@ def test_it_backs_off_after_failures_and_recovers(hourly, reruns, file, link):
 
 def test_the_daily_cap_holds_until_a_day_has_passed(hourly, reruns, file, link):
     link()
-    with reruns.ledger.edit() as book:
-        book.daily_cap = 2
+    with reruns.file.edit() as state:
+        state.daily_cap = 2
     sent = []
     for _ in range(3):
         file()

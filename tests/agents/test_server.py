@@ -5,7 +5,7 @@ import json
 import pytest
 
 from mcp_agent import connect
-from measure_widget.agents import schema
+from measure_widget.hosts.mcp import schema
 from measure_widget.model.filing import Filing
 from measure_widget.project import open_project
 from support import git, make_repo

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from measure_widget.agents.wire import LINE_BYTES
+from measure_widget.hosts.mcp.wire import LINE_BYTES
 from support import BIN, make_repo
 
 HELLO = {

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from measure_widget.agents.transcripts.events import Started
 from measure_widget.agents.transcripts.figures import count_found
 from measure_widget.agents.transcripts.flow import Proof
-from measure_widget.agents.transcripts.matching import Query
+from measure_widget.agents.transcripts.matching import StoredQuery
 from measure_widget.model.times import now
 
 SQL = "select count(*) from orders where state = 'paid'"
@@ -227,7 +227,7 @@ def scripts(query):
 @settings(max_examples=300)
 @given(script=scripts("probe it"), status=st.sampled_from([0, 1]))
 def test_bash_agrees_whenever_a_query_is_said_to_have_run(script, status):
-    match = Query("probe it").match(Started("id", now(), command=script))
+    match = StoredQuery("probe it").match(Started("id", now(), command=script))
     if match and match.proof != Proof.NONE:
         setup = f"probe() {{ echo probed >&2; return {status}; }}\n"
         done = subprocess.run(["bash", "-c", setup + script], capture_output=True, text=True)

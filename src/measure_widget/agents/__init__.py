@@ -1,1 +1,1 @@
-"""Everything that talks to coding agents: the MCP server, links, prompts and transcripts."""
+"""What we know of coding agents: their clients, set-up, requests and transcripts."""

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import click
 
-from measure_widget.agents.gate import NeedsApproval, visible
-from measure_widget.agents.targets import NeedsChoice
-from measure_widget.agents.types import Link
+from measure_widget.agents.requests.approval import NeedsApproval, visible
+from measure_widget.agents.requests.targets import NeedsChoice
+from measure_widget.agents.requests.types import Link
 from measure_widget.cli.output import warn
 from measure_widget.model.errors import MeasureError
 

@@ -5,7 +5,7 @@ from textwrap import indent
 from typing import assert_never
 
 from measure_widget.cli.output import print_table, say
-from measure_widget.cli.summary import local_time
+from measure_widget.cli.phrases import local_time
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted

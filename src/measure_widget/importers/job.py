@@ -9,9 +9,9 @@ from measure_widget.importers import formats, inputs
 from measure_widget.importers.cursor import SourceError
 from measure_widget.importers.entry import Entry, Restored
 from measure_widget.importers.homes import UNSCOPED, home_of, is_inside
-from measure_widget.importers.report import Omissions, Report, Written
+from measure_widget.importers.outcome import ImportOutcome, Omissions, Written
 from measure_widget.importers.source import SkipError, Source
-from measure_widget.importers.spool import Spool
+from measure_widget.importers.staging import Staging
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.run import Run
 from measure_widget.project import Draft, Filer, Project
@@ -31,15 +31,15 @@ def import_paths(
     attach: str | None = None,
     dry_run: bool = False,
     progress: Progress = lambda *_: None,
-) -> Report:
+) -> ImportOutcome:
     """`attach` is the id of the measurement that the trajectories among the files explain."""
     if attach is not None:
         project.card(attach)
-    report = Report(dry_run)
+    report = ImportOutcome(dry_run)
     with tempfile.TemporaryFile() as file:
-        spool = Spool(file)
-        _Reader(project, report, spool, format, attach, progress).read(paths)
-        _Writer(project, report, spool, progress).write()
+        staging = Staging(file)
+        _Reader(project, report, staging, format, attach, progress).read(paths)
+        _Writer(project, report, staging, progress).write()
     return report
 
 
@@ -47,13 +47,13 @@ class _Reader:
     def __init__(
         self,
         project: Project,
-        report: Report,
-        spool: Spool,
+        report: ImportOutcome,
+        staging: Staging,
         format: str | None,
         attach: str | None,
         progress: Progress,
     ) -> None:
-        self._report, self._spool, self._progress = report, spool, progress
+        self._report, self._staging, self._progress = report, staging, progress
         self._format, self._attach = format, attach
         self._is_here = cache(lambda folder: is_inside(folder, project))
 
@@ -85,7 +85,7 @@ class _Reader:
                     raise SkipError(f"is in the format {format}, not {self._format}")
                 if self._attach is not None and format != "trajectory":
                     raise SkipError("is not a trajectory, so it cannot be attached")
-                self._spool.add(self._watched(formats.FORMATS[format].read(source), source, name))
+                self._staging.add(self._watched(formats.FORMATS[format].read(source), source, name))
             self._report.formats[format] = self._report.formats.get(format, 0) + 1
         except SkipError as error:
             skipped.add(str(error))
@@ -112,15 +112,22 @@ class _Reader:
 
 
 class _Writer:
-    def __init__(self, project: Project, report: Report, spool: Spool, progress: Progress) -> None:
-        self._project, self._report, self._spool, self._progress = project, report, spool, progress
+    def __init__(
+        self, project: Project, report: ImportOutcome, staging: Staging, progress: Progress
+    ) -> None:
+        self._project, self._report, self._staging, self._progress = (
+            project,
+            report,
+            staging,
+            progress,
+        )
         self._stamp = Filer("import").provenance(None, live=False)
         self._done = 0
 
     def write(self) -> None:
         # Any clone can claim a team project's name, so each remote is admitted by itself.
         homes: dict[tuple[str, str | None], tuple[Project, list[str | None]]] = {}
-        for folder in self._spool.folders():
+        for folder in self._staging.folders():
             if home := self._project if folder is None else self._home(folder):
                 homes.setdefault((home.key, home.scope.remote), (home, []))[1].append(folder)
         for home, folders in homes.values():
@@ -131,7 +138,7 @@ class _Writer:
 
     def _home(self, folder: str) -> Project | None:
         try:
-            return home_of(folder, self._project, next(self._spool.runs([folder])).run_id or "")
+            return home_of(folder, self._project, next(self._staging.runs([folder])).run_id or "")
         except MeasureError as error:
             listed = self._report.skipped if isinstance(error, SkipError) else self._report.failed
             Omissions(folder or UNSCOPED, listed).add(str(error))
@@ -140,9 +147,9 @@ class _Writer:
     def _write(self, project: Project, folders: list[str | None]) -> None:
         before, grown, doing = self._done, set(), f"Writing {project.name}"
         with project.writing(self._report.dry_run) as batch:
-            for content in batch.expecting(self._spool.runs(folders), lambda it: it.run_id or ""):
+            for content in batch.expecting(self._staging.runs(folders), lambda it: it.run_id or ""):
                 if self._done % _TELL_EVERY == 0:
-                    self._progress(doing, self._done / self._spool.size)
+                    self._progress(doing, self._done / self._staging.size)
                 self._done += 1
                 if run := self._add(batch, content):
                     grown.add(run.id)

@@ -21,7 +21,7 @@ from measure_widget.importers.cursor import (
     cause_of,
 )
 from measure_widget.importers.entry import Entry
-from measure_widget.importers.report import Omissions, Report
+from measure_widget.importers.outcome import ImportOutcome, Omissions
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError
 
@@ -46,7 +46,7 @@ class SkipError(SourceError):
 
 class Source:
     def __init__(
-        self, path: Path, name: str, file: IO[bytes], report: Report, attach: str | None
+        self, path: Path, name: str, file: IO[bytes], report: ImportOutcome, attach: str | None
     ) -> None:
         self.path = path
         self.file = file

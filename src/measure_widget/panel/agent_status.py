@@ -1,7 +1,7 @@
 """Links, requests and schedules, as the header and the cards show them."""
 
-from measure_widget.agents.reruns import Reruns
-from measure_widget.agents.types import Link, Request, Schedule
+from measure_widget.agents.requests.reruns import Reruns
+from measure_widget.agents.requests.types import Link, Request, Schedule
 from measure_widget.model.errors import MeasureError
 from measure_widget.panel.views import Action, Activity, Header, Text, Tone
 
@@ -18,9 +18,9 @@ _STATES: dict[str, tuple[str, Tone]] = {
 def add_agents(header: Header, reruns: Reruns) -> None:
     """Trouble with the private folder is shown in place of the links: the cards still show."""
     try:
-        links, book = reruns.links(), reruns.ledger.read()
-        if book.requests or book.schedules:
-            book = reruns.settle({*book.requests, *book.schedules})
+        links, state = reruns.links(), reruns.file.read()
+        if state.requests or state.schedules:
+            state = reruns.settle({*state.requests, *state.schedules})
     except MeasureError as error:
         header.links = [Text(text=str(error), tone="bad")]
         return
@@ -30,10 +30,10 @@ def add_agents(header: Header, reruns: Reruns) -> None:
     ] or [Text(text="No agent linked", tone="muted")]
     header.activity = {
         id: _activity(request)
-        for id, request in book.requests.items()
+        for id, request in state.requests.items()
         if not (request.scheduled and request.state == "done")
     }
-    header.schedules = {id: _schedule(schedule) for id, schedule in book.schedules.items()}
+    header.schedules = {id: _schedule(schedule) for id, schedule in state.schedules.items()}
     if header.can_send:
         header.actions.insert(0, Action(label="Re-run all stale", name="rerun_stale"))
 

@@ -10,15 +10,15 @@ from typing import Any, Literal, TypeVar, assert_never
 
 from pydantic import TypeAdapter, ValidationError
 
-from measure_widget.agents.reruns import Reruns
+from measure_widget.agents.requests.reruns import Reruns
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import MeasureError, NotFoundError, StoreError
 from measure_widget.model.run import Run
 from measure_widget.panel import manage, rerun
 from measure_widget.panel.agent_status import add_agents
 from measure_widget.panel.cards import Presenter
-from measure_widget.panel.commands import Command
 from measure_widget.panel.comparison import comparison_blocks
+from measure_widget.panel.press import Press
 from measure_widget.panel.protocol import (
     ActRequest,
     Blocks,
@@ -174,8 +174,8 @@ class Backend:
         if request.name not in HANDLERS:
             raise MeasureError("There is no such action. Reload the page.")
         shown = request.query.model_copy(update={"branch": self.narrowed(request.query).branch})
-        command = Command(self.project, request.model_copy(update={"query": shown}))
-        return HANDLERS[request.name](command)
+        press = Press(self.project, request.model_copy(update={"query": shown}))
+        return HANDLERS[request.name](press)
 
     def _presenter(self, whole: bool = False) -> Presenter:
         return Presenter(self.project, self.selection, self.read_only, whole)

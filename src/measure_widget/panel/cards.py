@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from measure_widget.agents.gate import why_not_rerunnable
+from measure_widget.agents.requests.approval import why_not_rerunnable
 from measure_widget.analysis.breakdown import summarize
 from measure_widget.analysis.durations import spoken
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import NotFoundError
 from measure_widget.model.run import Run
 from measure_widget.model.times import parse_duration
-from measure_widget.panel import breakdown, details, manage, rerun, scorecard, trend
+from measure_widget.panel import details, manage, rerun, scores, segments, trend
 from measure_widget.panel.charts import chart_figure
 from measure_widget.panel.plotting import COLOURS
 from measure_widget.panel.tables import chart_table, table_view
@@ -64,8 +64,8 @@ class Presenter:
         if card:
             sections += self._children(card)
         if card and card.scorecard and run.scorecard:
-            scores = list(scorecard.score_blocks(run.scorecard))
-            sections.append(Section(key="scores", label="Latest scores", blocks=scores))
+            graded = list(scores.score_blocks(run.scorecard))
+            sections.append(Section(key="scores", label="Latest scores", blocks=graded))
         note = [Text(label="Note:", text=run.note)] if run.note else []
         return RunView(
             run_id=run.run_id,
@@ -103,11 +103,11 @@ class Presenter:
         if card and value is not None:
             yield from self._trend(card)
         if run.breakdown and (summary := (card and card.breakdown) or summarize(run, None)):
-            yield from breakdown.breakdown_blocks(run, summary)
+            yield from segments.breakdown_blocks(run, summary)
         if card and card.scorecard:
-            yield from scorecard.summary_blocks(run, card.scorecard)
+            yield from scores.summary_blocks(run, card.scorecard)
         elif run.scorecard:
-            yield from scorecard.score_blocks(run.scorecard)
+            yield from scores.score_blocks(run.scorecard)
         if run.table:
             yield table_view(run.title, run.table.columns, run.table.rows)
 
@@ -136,7 +136,7 @@ class Presenter:
                 blocks: list[Block] = [
                     Text(text=run.claim),
                     Text(text=when, tone="muted"),
-                    breakdown.segment_table(run, child.breakdown),
+                    segments.segment_table(run, child.breakdown),
                 ]
                 if (caveats := details.caveats(run)).items:
                     blocks.append(caveats)

@@ -7,7 +7,7 @@ from measure_widget.model.errors import MeasureError
 from measure_widget.model.metric import Metric
 from measure_widget.model.numbers import counted
 from measure_widget.model.run import Run
-from measure_widget.panel.commands import Command, Handler
+from measure_widget.panel.press import Handler, Press
 from measure_widget.panel.views import Action, Choice, Dialog, Input, Outcome, Text
 from measure_widget.project import Selection
 from measure_widget.workspace.metrics import FILE, define_metric
@@ -33,24 +33,24 @@ def run_actions(run: Run) -> Iterator[Action]:
         yield Action(label="Exclude run from trends…", name="ask_exclude", args=args)
 
 
-def delete(command: Command) -> Outcome:
-    runs = command.project.delete(command.id)
+def delete(press: Press) -> Outcome:
+    runs = press.project.delete(press.id)
     return Outcome(
-        notice=f"Moved {command.id} and its {counted(runs, 'run')} to the trash.",
-        undo=Action(label="Undo", name="restore", id=command.id),
+        notice=f"Moved {press.id} and its {counted(runs, 'run')} to the trash.",
+        undo=Action(label="Undo", name="restore", id=press.id),
     )
 
 
-def restore(command: Command) -> Outcome:
-    command.project.restore(command.id)
-    return Outcome(notice=f"Restored {command.id}.")
+def restore(press: Press) -> Outcome:
+    press.project.restore(press.id)
+    return Outcome(notice=f"Restored {press.id}.")
 
 
-def trash(command: Command) -> Outcome:
-    search = command.request.query.search
+def trash(press: Press) -> Outcome:
+    search = press.request.query.search
     selection = Selection(trashed=True, search=search)
-    cards = command.project.page(selection, _TRASH_SHOWN)
-    total = command.project.count(selection)
+    cards = press.project.page(selection, _TRASH_SHOWN)
+    total = press.project.count(selection)
     summary = counted(total, "measurement") + (f" matching “{search}”." if search else ".")
     if total > len(cards):
         summary += f" These are the newest {len(cards)}: use the search box to find others."
@@ -65,21 +65,21 @@ def trash(command: Command) -> Outcome:
     return Outcome(dialog=dialog)
 
 
-def ask_purge(command: Command) -> Outcome:
-    cards = command.project.page(Selection(trashed=True, ids=[command.id]))
+def ask_purge(press: Press) -> Outcome:
+    cards = press.project.page(Selection(trashed=True, ids=[press.id]))
     if not cards:
-        raise MeasureError(f"{command.id!r} is no longer in the trash.")
+        raise MeasureError(f"{press.id!r} is no longer in the trash.")
     dialog = Dialog(
         title="Delete for good?",
         blocks=[Text(text=f"{_named(cards[0])} will be removed. This cannot be undone.")],
-        actions=[Action(label="Delete for good", name="purge", id=command.id, danger=True)],
+        actions=[Action(label="Delete for good", name="purge", id=press.id, danger=True)],
     )
     return Outcome(dialog=dialog)
 
 
-def purge(command: Command) -> Outcome:
-    runs = command.project.purge(command.id)
-    return Outcome(notice=f"Deleted {command.id} and its {counted(runs, 'run')} for good.")
+def purge(press: Press) -> Outcome:
+    runs = press.project.purge(press.id)
+    return Outcome(notice=f"Deleted {press.id} and its {counted(runs, 'run')} for good.")
 
 
 def _named(card: Card | Unreadable) -> str:
@@ -88,8 +88,8 @@ def _named(card: Card | Unreadable) -> str:
     return f"{card.title} ({card.id}, {counted(card.run_count, 'run')})"
 
 
-def ask_note(command: Command) -> Outcome:
-    run = command.project.run(command.arg("run"))
+def ask_note(press: Press) -> Outcome:
+    run = press.project.run(press.arg("run"))
     dialog = Dialog(
         title=f"Note on the run of {run.measured_at:%Y-%m-%d %H:%M} UTC",
         inputs=[Input(name="note", label="Note", value=run.note or "", required=False)],
@@ -98,13 +98,13 @@ def ask_note(command: Command) -> Outcome:
     return Outcome(dialog=dialog)
 
 
-def note(command: Command) -> Outcome:
-    command.project.annotate(command.arg("run"), note=command.request.args.get("note", ""))
+def note(press: Press) -> Outcome:
+    press.project.annotate(press.arg("run"), note=press.request.args.get("note", ""))
     return Outcome()
 
 
-def ask_exclude(command: Command) -> Outcome:
-    run = command.project.run(command.arg("run"))
+def ask_exclude(press: Press) -> Outcome:
+    run = press.project.run(press.arg("run"))
     dialog = Dialog(
         title=f"Exclude the run of {run.measured_at:%Y-%m-%d %H:%M} UTC",
         blocks=[Text(text="It stays in the history, but counts in no trend or delta.")],
@@ -114,18 +114,18 @@ def ask_exclude(command: Command) -> Outcome:
     return Outcome(dialog=dialog)
 
 
-def exclude(command: Command) -> Outcome:
-    command.project.annotate(command.arg("run"), excluded=command.arg("reason"))
+def exclude(press: Press) -> Outcome:
+    press.project.annotate(press.arg("run"), excluded=press.arg("reason"))
     return Outcome()
 
 
-def include(command: Command) -> Outcome:
-    command.project.annotate(command.arg("run"), excluded="")
+def include(press: Press) -> Outcome:
+    press.project.annotate(press.arg("run"), excluded="")
     return Outcome()
 
 
-def ask_define(command: Command) -> Outcome:
-    card = command.card()
+def ask_define(press: Press) -> Outcome:
+    card = press.card()
     text = (
         f"Writes this card's query, unit, direction, source and caveats to {FILE.as_posix()}, "
         "where agents find them."
@@ -139,8 +139,8 @@ def ask_define(command: Command) -> Outcome:
     return Outcome(dialog=dialog)
 
 
-def define(command: Command) -> Outcome:
-    checkout, run, name = command.project.checkout, command.card().latest, command.arg("name")
+def define(press: Press) -> Outcome:
+    checkout, run, name = press.project.checkout, press.card().latest, press.arg("name")
     if checkout is None:
         raise MeasureError("This project's folder is not on this machine. Attach it first.")
     fields = run.model_dump(include=set(Metric.model_fields))

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from measure_widget.agents.gate import visible
-from measure_widget.agents.reruns import NeedsApproval, NeedsChoice, NoLink, Reruns
+from measure_widget.agents.requests.approval import visible
+from measure_widget.agents.requests.reruns import NeedsApproval, NeedsChoice, NoLink, Reruns
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
 from measure_widget.panel.agent_status import link_text
-from measure_widget.panel.commands import Command, Handler
+from measure_widget.panel.press import Handler, Press
 from measure_widget.panel.views import (
     Action,
     Block,
@@ -34,14 +34,14 @@ def card_actions(card: Card) -> Iterator[Action]:
     yield Action(label="Copy the re-run prompt", name="prompt", id=card.id)
 
 
-def rerun(command: Command) -> Outcome:
-    args = command.request.args
+def rerun(press: Press) -> Outcome:
+    args = press.request.args
     try:
-        Reruns(command.project).send(
-            command.card(), args.get("link"), args.get("approve"), args.get("by")
+        Reruns(press.project).send(
+            press.card(), args.get("link"), args.get("approve"), args.get("by")
         )
     except NeedsApproval as need:
-        return _approval(command, need, "Approve and send")
+        return _approval(press, need, "Approve and send")
     except NeedsChoice as need:
         choices = [
             Choice(
@@ -55,49 +55,49 @@ def rerun(command: Command) -> Outcome:
             title="Which agent?",
             blocks=[Text(text=str(need))],
             inputs=[Input(name="link", label="Send to", choices=choices)],
-            actions=[_again(command, "Send")],
+            actions=[_again(press, "Send")],
         )
         return Outcome(dialog=dialog)
     except NoLink as error:
-        copy = Action(label="Copy prompt", name="prompt", id=command.id, args=args)
+        copy = Action(label="Copy prompt", name="prompt", id=press.id, args=args)
         blocks: list[Block] = [Text(text=str(error))]
         return Outcome(dialog=Dialog(title="No agent to send to", blocks=blocks, actions=[copy]))
     return Outcome()
 
 
-def prompt(command: Command) -> Outcome:
-    args = command.request.args
+def prompt(press: Press) -> Outcome:
+    args = press.request.args
     try:
-        text = Reruns(command.project).prompt(command.card(), args.get("approve"), args.get("by"))
+        text = Reruns(press.project).prompt(press.card(), args.get("approve"), args.get("by"))
     except NeedsApproval as need:
-        return _approval(command, need, "Approve and copy")
+        return _approval(press, need, "Approve and copy")
     return Outcome(clipboard=text, notice="Prompt copied. Paste it into your agent.")
 
 
-def _again(command: Command, label: str, **args: str) -> Action:
-    request = command.request
-    return Action(label=label, name=request.name, id=command.id, args=request.args | args)
+def _again(press: Press, label: str, **args: str) -> Action:
+    request = press.request
+    return Action(label=label, name=request.name, id=press.id, args=request.args | args)
 
 
-def _approval(command: Command, need: NeedsApproval, label: str) -> Outcome:
+def _approval(press: Press, need: NeedsApproval, label: str) -> Outcome:
     dialog = Dialog(
         title="Send this query to your agent?",
         blocks=[
             Text(text=f"{need} Read it first: the agent will run it."),
             Code(label="Query", text=visible(need.query)),
         ],
-        actions=[_again(command, label, approve=need.hash)],
+        actions=[_again(press, label, approve=need.hash)],
     )
     return Outcome(dialog=dialog)
 
 
-def cancel(command: Command) -> Outcome:
-    Reruns(command.project).cancel(command.id)
+def cancel(press: Press) -> Outcome:
+    Reruns(press.project).cancel(press.id)
     return Outcome()
 
 
-def rerun_stale(command: Command) -> Outcome:
-    outcomes = Reruns(command.project).send_stale()
+def rerun_stale(press: Press) -> Outcome:
+    outcomes = Reruns(press.project).send_stale()
     skipped = [Text(label=f"{it.title}:", text=it.skipped) for it in outcomes if it.skipped]
     sent = f"Asked for {counted(len(outcomes) - len(skipped), 're-run')}."
     if not skipped:
@@ -109,13 +109,13 @@ def rerun_stale(command: Command) -> Outcome:
     return Outcome(dialog=Dialog(title="Re-run all stale", blocks=blocks))
 
 
-def ask_breakdown(command: Command) -> Outcome:
-    card, dimensions = command.card(), []
+def ask_breakdown(press: Press) -> Outcome:
+    card, dimensions = press.card(), []
     with suppress(MeasureError):  # A faulty metrics file only costs the suggestions.
-        metric = command.project.metrics().get(card.latest.metric or "")
+        metric = press.project.metrics().get(card.latest.metric or "")
         dimensions = metric.dimensions if metric else []
     examples = ", ".join(dimensions or ["region", "device"])
-    can_send = any(link.can_send for link in Reruns(command.project).links())
+    can_send = any(link.can_send for link in Reruns(press.project).links())
     label, name = ("Ask the agent", "rerun") if can_send else ("Copy prompt", "prompt")
     dialog = Dialog(
         title=f"What is under “{card.title}”?",
@@ -126,10 +126,10 @@ def ask_breakdown(command: Command) -> Outcome:
     return Outcome(dialog=dialog)
 
 
-def ask_schedule(command: Command) -> Outcome:
-    card = command.card()
+def ask_schedule(press: Press) -> Outcome:
+    card = press.card()
     query = card.latest.query or ""
-    current = Reruns(command.project).ledger.read().schedules.get(card.id)
+    current = Reruns(press.project).file.read().schedules.get(card.id)
     every = current.every if current else card.latest.stale_after or "24h"
     text = (
         "A linked agent that is idle will be asked to run this query, which spends its tokens. "
@@ -151,14 +151,14 @@ def ask_schedule(command: Command) -> Outcome:
     return Outcome(dialog=dialog)
 
 
-def schedule(command: Command) -> Outcome:
-    approve = command.request.args.get("approve")
-    Reruns(command.project).schedule(command.card(), command.arg("every"), approve)
+def schedule(press: Press) -> Outcome:
+    approve = press.request.args.get("approve")
+    Reruns(press.project).schedule(press.card(), press.arg("every"), approve)
     return Outcome(notice="The schedule is on.")
 
 
-def unschedule(command: Command) -> Outcome:
-    Reruns(command.project).unschedule(command.id)
+def unschedule(press: Press) -> Outcome:
+    Reruns(press.project).unschedule(press.id)
     return Outcome(notice="The schedule is off.")
 
 

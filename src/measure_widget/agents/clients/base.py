@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from measure_widget.agents import jsonc
+from measure_widget.agents.setup import jsonc
 from measure_widget.model.errors import MeasureError
 
 SERVER_NAME = "measure"

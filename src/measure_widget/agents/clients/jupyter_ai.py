@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from measure_widget.agents import jsonc
 from measure_widget.agents.clients.base import SERVER_NAME, Client, Settings
+from measure_widget.agents.setup import jsonc
 
 
 class JupyterSettings(Settings):

@@ -30,7 +30,7 @@ class Match:
     echoed: str = ""  # Text that the rest of the script prints, and that proves nothing.
 
 
-class Query:
+class StoredQuery:
     def __init__(self, text: str) -> None:
         self.text = _trimmed(text)
         self.steps = split(text.replace("\r\n", "\n"))

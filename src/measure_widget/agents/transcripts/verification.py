@@ -17,7 +17,7 @@ from measure_widget.agents.transcripts.events import (
 from measure_widget.agents.transcripts.figures import count_found
 from measure_widget.agents.transcripts.flow import Proof
 from measure_widget.agents.transcripts.lines import Lines, file_stat, lines_since
-from measure_widget.agents.transcripts.matching import Match, Query
+from measure_widget.agents.transcripts.matching import Match, StoredQuery
 from measure_widget.agents.transcripts.session import Session
 from measure_widget.model.run import Run, Verification
 
@@ -72,7 +72,7 @@ class Watch:
     ) -> None:
         self.session, self.run, self.since = session, run, since
         self.call_id, self.glance = call_id, glance
-        self.query = Query(run.query or "")
+        self.query = StoredQuery(run.query or "")
         self.files: dict[Path, Lines] = {}
         self.attempts: dict[str, _Attempt] = {}
         self.message: str | None = None  # The response that made the filing call.

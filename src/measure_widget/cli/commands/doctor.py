@@ -11,7 +11,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 @json_option
 def command(verbose: bool, as_json: bool) -> None:
     """Say what is wrong with this project's set-up, and how to fix it."""
-    from measure_widget.agents.doctor import diagnose
+    from measure_widget.agents.setup.doctor import diagnose
     from measure_widget.workspace.checkout import find_checkout
 
     findings = []

@@ -1,7 +1,7 @@
 import click
 
 from measure_widget.cli.output import json_option, print_json, print_table
-from measure_widget.cli.summary import local_time, result
+from measure_widget.cli.phrases import local_time, result
 from measure_widget.model.run import Run
 from measure_widget.project import open_project
 

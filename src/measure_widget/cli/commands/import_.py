@@ -10,7 +10,7 @@ import click
 from measure_widget.cli.output import json_option, plain, print_json, say, warn
 from measure_widget.importers.formats import FORMATS
 from measure_widget.importers.job import import_paths
-from measure_widget.importers.report import Omission, Report, Written
+from measure_widget.importers.outcome import ImportOutcome, Omission, Written
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
@@ -58,7 +58,7 @@ def command(
         raise MeasureError("Found nothing to import.")
 
 
-def _summarize(report: Report) -> None:
+def _summarize(report: ImportOutcome) -> None:
     for project in report.projects:
         say(_outcome(project, report.dry_run))
     if report.formats and not report.projects:

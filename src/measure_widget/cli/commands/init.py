@@ -1,7 +1,7 @@
 import click
 
 from measure_widget.agents.clients import CLIENTS
-from measure_widget.agents.registration import Scope, clients_in_use, register
+from measure_widget.agents.setup.registration import Scope, clients_in_use, register
 from measure_widget.cli.output import say
 from measure_widget.model.errors import MeasureError
 from measure_widget.workspace.checkout import find_checkout

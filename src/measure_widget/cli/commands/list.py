@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from measure_widget.cli.output import json_option, print_json, print_table, say
-from measure_widget.cli.summary import change, local_time, result
+from measure_widget.cli.phrases import change, local_time, result
 from measure_widget.model.card import Card
 from measure_widget.project import Selection, open_project
 

@@ -8,7 +8,7 @@ from measure_widget.cli.output import (
     say,
     yes_option,
 )
-from measure_widget.cli.summary import local_time
+from measure_widget.cli.phrases import local_time
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
 from measure_widget.project import open_project

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from measure_widget.agents.reruns import Reruns
+from measure_widget.agents.requests.reruns import Reruns
 from measure_widget.cli.asking import approve_option, branch_option, by_option, with_approval
 from measure_widget.cli.output import json_option, print_json, say
 from measure_widget.project import open_project

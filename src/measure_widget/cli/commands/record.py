@@ -5,7 +5,7 @@ from typing import IO, Any
 import click
 
 from measure_widget.cli.output import json_option, print_json, say, warn
-from measure_widget.cli.summary import change, result
+from measure_widget.cli.phrases import change, result
 from measure_widget.model.errors import FilingError
 from measure_widget.model.filing import Filing
 from measure_widget.model.numbers import counted

@@ -4,8 +4,8 @@ from datetime import timedelta
 import click
 
 from measure_widget.agents.clients import client_named
-from measure_widget.agents.reruns import NeedsChoice, Reruns
-from measure_widget.agents.types import Request
+from measure_widget.agents.requests.reruns import NeedsChoice, Reruns
+from measure_widget.agents.requests.types import Request
 from measure_widget.cli.asking import (
     approve_option,
     branch_option,
@@ -14,7 +14,7 @@ from measure_widget.cli.asking import (
     with_approval,
 )
 from measure_widget.cli.output import json_option, print_json, say, warn
-from measure_widget.cli.summary import result
+from measure_widget.cli.phrases import result
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted

@@ -1,10 +1,10 @@
 import click
 
-from measure_widget.agents.reruns import Reruns
-from measure_widget.agents.types import Schedule
+from measure_widget.agents.requests.reruns import Reruns
+from measure_widget.agents.requests.types import Schedule
 from measure_widget.cli.asking import approve_option, branch_option, with_approval
 from measure_widget.cli.output import json_option, print_json, print_table, say
-from measure_widget.cli.summary import local_time
+from measure_widget.cli.phrases import local_time
 from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
 
@@ -41,17 +41,17 @@ def command(
     elif id:
         reruns.unschedule(id)
     if daily_cap is not None:
-        with reruns.ledger.edit() as book:
-            book.daily_cap = daily_cap
-    book = reruns.settle(reruns.ledger.read().schedules)
+        with reruns.file.edit() as state:
+            state.daily_cap = daily_cap
+    state = reruns.settle(reruns.file.read().schedules)
     if as_json:
-        print_json(list(book.schedules.values()))
-    elif not book.schedules:
+        print_json(list(state.schedules.values()))
+    elif not state.schedules:
         say("No schedules. Turn one on with `measure-widget schedule ID --every 1d`.")
     else:
-        rows = [(s.measurement, s.branch, s.every, _next(s)) for s in book.schedules.values()]
+        rows = [(s.measurement, s.branch, s.every, _next(s)) for s in state.schedules.values()]
         print_table(("Id", "Branch", "Every", "Next"), rows)
-        say(f"{len(book.scheduled_at)} of at most {book.daily_cap} sent in the last 24 hours.")
+        say(f"{len(state.scheduled_at)} of at most {state.daily_cap} sent in the last 24 hours.")
         if not any(link.can_send for link in reruns.links()):
             say("Nothing is sent until Claude Code or Codex is running in this project.")
 

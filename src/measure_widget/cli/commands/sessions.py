@@ -1,6 +1,6 @@
 import click
 
-from measure_widget.agents.reruns import Reruns
+from measure_widget.agents.requests.reruns import Reruns
 from measure_widget.cli.output import json_option, print_json, print_table, say
 from measure_widget.project import open_project
 

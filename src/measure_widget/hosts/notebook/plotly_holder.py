@@ -6,12 +6,12 @@ import traitlets
 from measure_widget.panel.assets import STATIC
 
 
-class Sealed(anywidget.AnyWidget):
+class OneWayWidget(anywidget.AnyWidget):
     def set_state(self, sync_data: object) -> None:
         """A page can set any synced trait, even a read-only one. Ours have none to set."""
 
 
-class PlotlyHolder(Sealed):
+class PlotlyHolder(OneWayWidget):
     """Never displayed. Make it early: the page then starts Plotly while the kernel reads cards."""
 
     _esm = (STATIC / "notebook-plotly.js").read_text(encoding="utf-8")

@@ -9,7 +9,7 @@ import traitlets
 
 from measure_widget.hosts.export.extras import EXTRAS
 from measure_widget.hosts.notebook.display import page_bundle
-from measure_widget.hosts.notebook.plotly_holder import PlotlyHolder, Sealed
+from measure_widget.hosts.notebook.plotly_holder import OneWayWidget, PlotlyHolder
 from measure_widget.hosts.notebook.watcher import unwatch, watch
 from measure_widget.panel.assets import STATIC
 from measure_widget.panel.backend import Backend
@@ -17,7 +17,7 @@ from measure_widget.panel.protocol import ChangesRequest, PageRequest, Query
 from measure_widget.project import Project, Selection, open_project
 
 
-class Panel(Sealed):
+class Panel(OneWayWidget):
     """A project's cards, newest first, kept up to date as any process files.
 
     `search` and `branch` fill in the panel's own controls. A `read_only` panel is confined to

@@ -10,15 +10,15 @@ from typing import Literal
 
 from measure_widget.agents.clients import CLIENTS
 from measure_widget.agents.clients.base import Client
-from measure_widget.agents.jupyter_check import jupyter_commands, missing_packages
-from measure_widget.agents.registration import (
+from measure_widget.agents.requests.reruns import Reruns
+from measure_widget.agents.setup.jupyter_check import jupyter_commands, missing_packages
+from measure_widget.agents.setup.registration import (
     LOCAL_COMMAND,
     SHARED_COMMAND,
     GitView,
     registered_command,
     switched_off,
 )
-from measure_widget.agents.reruns import Reruns
 from measure_widget.model.credentials import mask_credentials
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.fields import Model

@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from measure_widget.agents.ledger import Book
-from measure_widget.agents.targets import on_branch_of
-from measure_widget.agents.types import Link, Schedule
+from measure_widget.agents.requests.state import RequestState
+from measure_widget.agents.requests.targets import on_branch_of
+from measure_widget.agents.requests.types import Link, Schedule
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.run import Run
 from measure_widget.model.times import now, parse_duration
@@ -38,21 +38,21 @@ def why_paused(schedule: Schedule, latest: Run | None) -> str | None:
     return None
 
 
-def due(book: Book) -> list[Schedule]:
+def due(state: RequestState) -> list[Schedule]:
     """Longest overdue first; none once the day's cap is reached."""
-    if len(book.scheduled_at) >= book.daily_cap:
+    if len(state.scheduled_at) >= state.daily_cap:
         return []
-    waiting = {request.measurement for request in book.open_requests()}
+    waiting = {request.measurement for request in state.open_requests()}
     ready = (
         schedule
-        for id, schedule in book.schedules.items()
+        for id, schedule in state.schedules.items()
         if not schedule.paused and schedule.next_at <= now() and id not in waiting
     )
     return sorted(ready, key=lambda schedule: schedule.next_at)
 
 
-def idle_link(book: Book, run: Run, links: list[Link]) -> Link | None:
+def idle_link(state: RequestState, run: Run, links: list[Link]) -> Link | None:
     """The most recently active link on the run's branch that has nothing to do."""
-    asked = {request.session for request in book.open_requests()}
+    asked = {request.session for request in state.open_requests()}
     free = (link for link in links if link.idle and link.session not in asked)
     return next((link for link in free if on_branch_of(run, link)), None)

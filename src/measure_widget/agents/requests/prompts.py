@@ -5,7 +5,7 @@ import re
 from pathlib import PurePosixPath
 from typing import Any
 
-from measure_widget.agents.types import Request
+from measure_widget.agents.requests.types import Request
 from measure_widget.model.run import Run
 
 _OPENING = """\

@@ -1,6 +1,6 @@
 """Finds the run that answers a request in the store, so it does not matter how it arrived."""
 
-from measure_widget.agents.types import Request
+from measure_widget.agents.requests.types import Request
 from measure_widget.model.run import Run
 from measure_widget.project import Project
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, ValidationError
 
-from measure_widget.agents import replies
-from measure_widget.agents.connection import Caller
-from measure_widget.agents.reruns import Reruns
-from measure_widget.agents.witness import Witness
+from measure_widget.agents.requests.reruns import Reruns
+from measure_widget.hosts.mcp import replies
+from measure_widget.hosts.mcp.connection import Caller
+from measure_widget.hosts.mcp.recorder import Recorder
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError, MeasureError
 from measure_widget.model.fields import Filed, Name
@@ -59,14 +59,14 @@ def _parse(shape: type[A], arguments: Json) -> A:
 class Tools:
     """The project is opened at each call: the server outlives outages and `git init`."""
 
-    def __init__(self, witness: Witness) -> None:
-        self._witness = witness
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
 
     def record_measurement(self, arguments: Json, caller: Caller) -> Json:
         if stamped := [name for name in _BACK_FILL if arguments.get(name) not in (None, "")]:
             raise FilingError(f"{stamped[0]}: is stamped on the run by the server. Leave it out.")
         filing = Filing.parse(arguments)
-        return replies.filed(*self._witness.file(open_project(), filing, caller))
+        return replies.filed(*self._recorder.file(open_project(), filing, caller))
 
     def list_measurements(self, arguments: Json, caller: Caller) -> Json:
         asked = _parse(_List, arguments)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from measure_widget.agents.types import Link
+from measure_widget.agents.requests.types import Link
 from measure_widget.model.errors import MeasureError
 from measure_widget.workspace.checkout import Checkout, find_checkout
 from measure_widget.workspace.files import replace_file
@@ -16,7 +16,7 @@ from measure_widget.workspace.git_state import git_state
 _HEAD_FILES = ("HEAD", "reftable/tables.list")
 
 
-class Beacon:
+class LinkFile:
     """A server's own entry among the links."""
 
     def __init__(self, folder: Path) -> None:

@@ -17,13 +17,13 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from pydantic_core import to_json
 
-from measure_widget.agents import schema
 from measure_widget.agents.clients.base import SERVER_NAME, text_in
-from measure_widget.agents.connection import Connection, log
-from measure_widget.agents.courier import Courier
-from measure_widget.agents.tools import Tools
-from measure_widget.agents.wire import CheckedInput
-from measure_widget.agents.witness import Witness
+from measure_widget.hosts.mcp import schema
+from measure_widget.hosts.mcp.connection import Connection, log
+from measure_widget.hosts.mcp.delivery import Delivery
+from measure_widget.hosts.mcp.recorder import Recorder
+from measure_widget.hosts.mcp.tools import Tools
+from measure_widget.hosts.mcp.wire import CheckedInput
 from measure_widget.model.errors import MeasureError, did_you_mean
 from measure_widget.project.scope import printable
 
@@ -34,10 +34,10 @@ _WRITING = ("record_measurement", "report_failure")
 
 class MeasureServer:
     def __init__(self) -> None:
-        self._witness = Witness()
-        self._tools = Tools(self._witness)
+        self._recorder = Recorder()
+        self._tools = Tools(self._recorder)
         self._connection: Connection | None = None
-        self._courier: Courier | None = None
+        self._delivery: Delivery | None = None
         # Clients call tools in parallel; runs must be filed in the order in which they were sent.
         self._one_at_a_time = anyio.Lock()
 
@@ -80,9 +80,9 @@ class MeasureServer:
     def _close(self) -> None:
         for number in _STOP_SIGNALS:  # Clients escalate within a second; this takes less.
             signal.signal(number, signal.SIG_IGN)
-        if self._courier:
-            self._courier.close()
-        self._witness.close()
+        if self._delivery:
+            self._delivery.close()
+        self._recorder.close()
 
     def _exit(self) -> None:
         self._close()
@@ -100,7 +100,7 @@ class MeasureServer:
             self._connection = Connection(
                 text_in(vars(params.client_info), "name") if params else None
             )
-            self._courier = Courier(self._connection)
+            self._delivery = Delivery(self._connection)
         return self._connection
 
     async def _list_tools(self, ctx: Context, _: object) -> types.ListToolsResult:

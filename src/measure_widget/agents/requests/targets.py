@@ -1,6 +1,6 @@
 """Which live link a prompt goes to."""
 
-from measure_widget.agents.types import Link
+from measure_widget.agents.requests.types import Link
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.run import Run
 

@@ -11,7 +11,7 @@ from measure_widget.project import Project
 
 
 @dataclass
-class Command:
+class Press:
     """A pressed button."""
 
     project: Project
@@ -32,4 +32,4 @@ class Command:
         return self.project.card(self.id, self.request.query.branch)
 
 
-Handler = Callable[[Command], Outcome]
+Handler = Callable[[Press], Outcome]

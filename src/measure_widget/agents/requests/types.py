@@ -78,7 +78,7 @@ class Status(Model):
     schedule: Schedule | None
 
 
-class Outcome(Model):
+class StaleResult(Model):
     """What "re-run all stale" did with one card."""
 
     id: str

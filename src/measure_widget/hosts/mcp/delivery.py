@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from measure_widget.agents.clients.base import DeliveryError
-from measure_widget.agents.connection import Connection, extra
-from measure_widget.agents.links import Beacon
-from measure_widget.agents.reruns import Reruns
-from measure_widget.agents.scheduler import send_due
+from measure_widget.agents.requests.links import LinkFile
+from measure_widget.agents.requests.reruns import Reruns
+from measure_widget.agents.requests.scheduler import send_due
+from measure_widget.agents.requests.types import Link, Request
 from measure_widget.agents.transcripts.session import Session
-from measure_widget.agents.types import Link, Request
+from measure_widget.hosts.mcp.connection import Connection, extra
 from measure_widget.model.credentials import mask_credentials
 from measure_widget.model.times import now
 from measure_widget.project import open_project
@@ -23,7 +23,7 @@ TICK = 0.05
 AFTER_A_FAULT = 5.0
 
 
-class Courier:
+class Delivery:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._client = connection.client
@@ -39,8 +39,8 @@ class Courier:
         return Reruns(open_project())
 
     @cached_property
-    def _beacon(self) -> Beacon:
-        return Beacon(self._reruns.ledger.folder)
+    def _link_file(self) -> LinkFile:
+        return LinkFile(self._reruns.file.folder)
 
     def close(self) -> None:
         self._closed.set()
@@ -65,7 +65,7 @@ class Courier:
             time.sleep(TICK)
         if self._shown_state:
             with extra("remove the link"):
-                self._beacon.close()
+                self._link_file.close()
 
     def _show_link(self) -> None:
         client, connection = self._client, self._connection
@@ -73,7 +73,7 @@ class Courier:
         if session is None or state == self._shown_state:
             return
         link = Link(
-            id=self._beacon.id,
+            id=self._link_file.id,
             session=session,
             client=connection.name,
             label=client.label or connection.name or "Unknown client",
@@ -82,22 +82,24 @@ class Courier:
             busy=client.busy,
             active_at=connection.active_at,
         )
-        self._beacon.show(link)
+        self._link_file.show(link)
         self._shown_state = state
 
     def _deliver(self) -> None:
-        ledger = self._reruns.ledger
-        if (stamp := ledger.stamp()) == self._seen_stamp:
+        file = self._reruns.file
+        if (stamp := file.stamp()) == self._seen_stamp:
             return
-        book = ledger.read()
-        waiting = {request.id for request in book.open_requests()}
+        state = file.read()
+        waiting = {request.id for request in state.open_requests()}
         self._unconfirmed = [each for each in self._unconfirmed if each[0].id in waiting]
         ours = [
-            r for r in book.open_requests() if r.link == self._beacon.id and r.id in book.outbox
+            r
+            for r in state.open_requests()
+            if r.link == self._link_file.id and r.id in state.outbox
         ]
         for request in sorted(ours, key=lambda request: request.expires_at):
-            with ledger.edit() as book:  # Taken under the lock, so a cancel either wins or loses.
-                prompt = book.outbox.pop(request.id, None)
+            with file.edit() as state:  # Taken under the lock, so a cancel either wins or loses.
+                prompt = state.outbox.pop(request.id, None)
             if prompt is None:
                 continue
             try:
@@ -121,10 +123,10 @@ class Courier:
                 self._unconfirmed.remove((request, session))
 
     def _mark(self, sent: Request, failure: str | None = None) -> None:
-        with self._reruns.ledger.edit() as book:
-            request = book.requests.get(sent.measurement)
+        with self._reruns.file.edit() as state:
+            request = state.requests.get(sent.measurement)
             if request and request.id == sent.id and request.state == "sent":
                 if failure:
-                    book.end(request, "failed", failure)
+                    state.end(request, "failed", failure)
                 else:
                     request.state = "received"

@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from measure_widget.agents.connection import Caller, extra
-from measure_widget.agents.reruns import Reruns
+from measure_widget.agents.requests.reruns import Reruns
 from measure_widget.agents.transcripts.audit import Auditor
 from measure_widget.agents.transcripts.session import Session
+from measure_widget.hosts.mcp.connection import Caller, extra
 from measure_widget.model.filing import Filing
 from measure_widget.model.run import Run, Tokens, Verification
 from measure_widget.project import Filer, Project, Receipt
@@ -14,7 +14,7 @@ from measure_widget.project import Filer, Project, Receipt
 _CARDS_SEARCHED = _RUNS_SEARCHED = 10
 
 
-class Witness:
+class Recorder:
     def __init__(self) -> None:
         self._auditor = Auditor()
         self._sessions: dict[str, Session] = {}
@@ -72,8 +72,8 @@ class Witness:
 
 def _end_request(project: Project, run: Run) -> datetime | None:
     """When the run was asked for, if it was."""
-    book = Reruns(project).settle(filter(None, [run.id, run.parent]))
-    answered = (request for request in book.requests.values() if request.run_id == run.run_id)
+    state = Reruns(project).settle(filter(None, [run.id, run.parent]))
+    answered = (request for request in state.requests.values() if request.run_id == run.run_id)
     return max((each.first_asked_at or each.created_at for each in answered), default=None)
 
 

@@ -34,7 +34,7 @@ class Written:
 
 
 @dataclass
-class Report:
+class ImportOutcome:
     dry_run: bool
     added: int = 0
     present: int = 0

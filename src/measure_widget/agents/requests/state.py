@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 from pydantic import Field
 
 from measure_widget.agents.clients import client_named
-from measure_widget.agents.links import live_links
-from measure_widget.agents.types import Link, Request, Schedule, State
+from measure_widget.agents.requests.links import live_links
+from measure_widget.agents.requests.types import Link, Request, Schedule, State
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.fields import Model
 from measure_widget.model.run import Run
@@ -26,7 +26,7 @@ LONGEST_BACK_OFF = 64
 KEEP_FINISHED = timedelta(hours=1)
 
 
-class Book(Model):
+class RequestState(Model):
     requests: dict[str, Request] = Field(default_factory=dict)
     """The newest one of each measurement."""
     outbox: dict[str, str] = Field(default_factory=dict)
@@ -93,7 +93,7 @@ def _silence(request: Request) -> str:
     return f"No answer in {seconds:.0f} s. {cause} A late result will still appear."
 
 
-class Ledger:
+class RequestFile:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.path = folder / "requests.json"
@@ -106,18 +106,18 @@ class Ledger:
             return ()
         return status.st_ino, status.st_mtime_ns, status.st_size
 
-    def read(self) -> Book:
-        book = self._load()
-        if book.catch_up(live_links(self.folder)):
-            with self.edit() as book:
-                return book
-        return book
+    def read(self) -> RequestState:
+        state = self._load()
+        if state.catch_up(live_links(self.folder)):
+            with self.edit() as state:
+                return state
+        return state
 
-    def _load(self) -> Book:
+    def _load(self) -> RequestState:
         try:
-            return Book.model_validate_json(self.path.read_bytes())
+            return RequestState.model_validate_json(self.path.read_bytes())
         except FileNotFoundError:
-            return Book()
+            return RequestState()
         except (OSError, ValueError) as error:
             raise MeasureError(
                 f"Cannot read {self.path}. Delete it to start again: it holds only "
@@ -125,16 +125,16 @@ class Ledger:
             ) from error
 
     @contextmanager
-    def edit(self) -> Iterator[Book]:
+    def edit(self) -> Iterator[RequestState]:
         """One change at a time, across processes; nothing is written if the block raises."""
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.path.with_suffix(".lock"), timeout=10, poll_interval=0.005):
-                book = self._load()
-                before = book.model_dump_json()
-                book.catch_up(live_links(self.folder))
-                yield book
-                if (after := book.model_dump_json()) != before:
+                state = self._load()
+                before = state.model_dump_json()
+                state.catch_up(live_links(self.folder))
+                yield state
+                if (after := state.model_dump_json()) != before:
                     replace_file(self.path, after)
         except Timeout:
             raise MeasureError(f"Another process has kept {self.path} locked for 10 s.") from None

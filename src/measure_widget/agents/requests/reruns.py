@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Literal
 
-from measure_widget.agents.answers import answer_to, latest_run
-from measure_widget.agents.gate import NeedsApproval, pass_gate, why_not_rerunnable
-from measure_widget.agents.ledger import Book, Ledger
-from measure_widget.agents.links import branch_in, live_links, one_per_session
-from measure_widget.agents.prompts import write_prompt
-from measure_widget.agents.schedules import new_schedule, why_paused
-from measure_widget.agents.targets import NeedsChoice, NoLink, natural_target, reachable
-from measure_widget.agents.types import Link, Outcome, Request, Schedule, Status
+from measure_widget.agents.requests.answers import answer_to, latest_run
+from measure_widget.agents.requests.approval import NeedsApproval, pass_gate, why_not_rerunnable
+from measure_widget.agents.requests.links import branch_in, live_links, one_per_session
+from measure_widget.agents.requests.prompts import write_prompt
+from measure_widget.agents.requests.schedules import new_schedule, why_paused
+from measure_widget.agents.requests.state import RequestFile, RequestState
+from measure_widget.agents.requests.targets import NeedsChoice, NoLink, natural_target, reachable
+from measure_widget.agents.requests.types import Link, Request, Schedule, StaleResult, Status
 from measure_widget.model import limits
 from measure_widget.model.card import Card
 from measure_widget.model.credentials import mask_credentials
@@ -37,31 +37,31 @@ class Reruns:
     def __init__(self, project: Project) -> None:
         self.project = project
         scope = query_hash(f"{project.store.location}\n{project.key}")
-        self.ledger = Ledger(private_folder("agents", scope))
+        self.file = RequestFile(private_folder("agents", scope))
 
     def links(self) -> list[Link]:
-        links = one_per_session(live_links(self.ledger.folder))
+        links = one_per_session(live_links(self.file.folder))
         for link in links:
             link.branch = branch_in(link.folder)
         return links
 
     def token(self) -> str:
         """Differs whenever anything that a panel shows of links or requests would."""
-        stamp, book = self.ledger.stamp(), self.ledger.read()
-        states = [request.state for request in book.requests.values()]
+        stamp, state = self.file.stamp(), self.file.read()
+        states = [request.state for request in state.requests.values()]
         links = sorted(link.model_dump_json(exclude={"active_at"}) for link in self.links())
         return query_hash(repr((stamp, states, links)))
 
     def status(self, cards: Iterable[Card]) -> dict[str, Status]:
         shown = {card.id: card.latest for card in cards}
-        book = self.settle(shown)
+        state = self.settle(shown)
         action: Literal["send", "copy"] = "send" if reachable(self.links()) else "copy"
         return {
             id: Status(
                 action=None if why_not_rerunnable(run) else action,
                 query_hash=query_hash(run.query) if run.query else None,
-                request=book.requests.get(id),
-                schedule=book.schedules.get(id),
+                request=state.requests.get(id),
+                schedule=state.schedules.get(id),
             )
             for id, run in shown.items()
         }
@@ -80,8 +80,8 @@ class Reruns:
         links = reachable(self.links(), link)
         target = links[0] if link else natural_target(run, links)
         self.settle([run.id])
-        with self.ledger.edit() as book:
-            return self.post(book, run, target, by=by, timeout=timeout)
+        with self.file.edit() as state:
+            return self.post(state, run, target, by=by, timeout=timeout)
 
     def prompt(self, card: Card, approve: str | None = None, by: str | None = None) -> str:
         """The prompt, for the person to carry to an agent. The card then waits for its answer."""
@@ -89,18 +89,18 @@ class Reruns:
         pass_gate(self.project.key, run, approve)
         request = _new_request(run, _patience(run) + TIME_TO_PASTE, by)
         self.settle([run.id])
-        with self.ledger.edit() as book:
-            waiting = book.requests.get(run.id)
+        with self.file.edit() as state:
+            waiting = state.requests.get(run.id)
             if waiting and _repeats(request, waiting):
                 waiting.expires_at = max(waiting.expires_at, request.expires_at)
                 request = waiting
             else:
-                book.add(request)
+                state.add(request)
         return write_prompt(run, request)
 
     def post(
         self,
-        book: Book,
+        state: RequestState,
         run: Run,
         link: Link,
         *,
@@ -111,18 +111,18 @@ class Reruns:
         """Leave a prompt for a link's server to deliver, unless the same one is on its way."""
         pass_gate(self.project.key, run, None)
         request = _new_request(run, timeout or _patience(run), by)
-        waiting = book.requests.get(run.id)
+        waiting = state.requests.get(run.id)
         if waiting and _repeats(request, waiting) and waiting.session == link.session:
             return waiting
         if waiting and waiting.open and waiting.link:
             raise MeasureError(f"{run.id!r} is waiting for another answer. Wait, or cancel that.")
         request.link, request.session, request.client = link.id, link.session, link.client
         request.branch, request.scheduled = link.branch, scheduled
-        book.add(request)
-        book.outbox[request.id] = write_prompt(run, request)
+        state.add(request)
+        state.outbox[request.id] = write_prompt(run, request)
         return request
 
-    def send_stale(self, link: str | None = None) -> list[Outcome]:
+    def send_stale(self, link: str | None = None) -> list[StaleResult]:
         """Re-run what is stale on the branches where an agent is. Skips rather than asks."""
         links = reachable(self.links(), link)
         stale: dict[str, Card] = {}
@@ -130,11 +130,11 @@ class Reruns:
             for card in self.project.cards(None, stale=True, branch=branch):
                 stale.setdefault(card.id, card)
         self.settle(stale)
-        outcomes = {id: Outcome(id=id, title=card.title) for id, card in stale.items()}
+        outcomes = {id: StaleResult(id=id, title=card.title) for id, card in stale.items()}
         # An agent answers in turn, so each request also waits out those ahead of it.
         queues = {each.id: timedelta() for each in links}
         sent = 0
-        with self.ledger.edit() as book:
+        with self.file.edit() as state:
             for id, card in stale.items():
                 run = card.latest
                 try:
@@ -143,7 +143,7 @@ class Reruns:
                     if sent == STALE_AT_ONCE:
                         raise MeasureError(f"{sent} go at a time. Ask again when they are done.")
                     timeout = queues[target.id] + _patience(run)
-                    outcomes[id].request = self.post(book, run, target, timeout=timeout)
+                    outcomes[id].request = self.post(state, run, target, timeout=timeout)
                     queues[target.id], sent = timeout, sent + 1
                 except MeasureError as error:
                     outcomes[id].skipped = str(error)
@@ -151,45 +151,45 @@ class Reruns:
 
     def cancel(self, id: str) -> None:
         """Stop waiting for a card's answer or, if the wait has ended, dismiss its mark."""
-        with self.ledger.edit() as book:
-            if (request := book.requests.get(id)) and request.open:
-                recalled = request.id in book.outbox
-                book.end(request, "cancelled", None if recalled else "The agent may still answer.")
+        with self.file.edit() as state:
+            if (request := state.requests.get(id)) and request.open:
+                recalled = request.id in state.outbox
+                state.end(request, "cancelled", None if recalled else "The agent may still answer.")
             elif request:
-                del book.requests[id]
+                del state.requests[id]
 
     def fail(self, id: str, reason: str, client: str | None, session: str | None) -> None:
         """An agent says that the query failed, whether or not it was asked from here."""
         run = self.project.card(id).latest
         _require_text("reason", reason, limits.CLAIM_CHARS)
         self.settle([id])
-        with self.ledger.edit() as book:
-            request = book.requests.get(id)
+        with self.file.edit() as state:
+            request = state.requests.get(id)
             if request is None or request.state == "done":
-                request = book.requests[id] = _new_request(run, timedelta())
+                request = state.requests[id] = _new_request(run, timedelta())
                 request.client, request.session = client, session
-            book.end(request, "failed", mask_credentials(reason.strip()))
+            state.end(request, "failed", mask_credentials(reason.strip()))
 
     def schedule(self, card: Card, every: str, approve: str | None = None) -> Schedule:
         """Only for a person: no MCP tool and no file of a project may reach this."""
         schedule = new_schedule(card.latest, every)
         pass_gate(self.project.key, card.latest, approve, must_see=True)
-        with self.ledger.edit() as book:
-            book.schedules[card.id] = schedule
+        with self.file.edit() as state:
+            state.schedules[card.id] = schedule
         return schedule
 
     def unschedule(self, id: str) -> None:
-        with self.ledger.edit() as book:
-            if book.schedules.pop(id, None) is None:
+        with self.file.edit() as state:
+            if state.schedules.pop(id, None) is None:
                 raise NotFoundError(f"{id!r} has no schedule.")
 
-    def settle(self, ids: Iterable[str]) -> Book:
+    def settle(self, ids: Iterable[str]) -> RequestState:
         """Updates requests and schedules from the store, however a run arrived there."""
-        # The store is read before the ledger is locked: a team store can be slow to answer.
-        book = self.ledger.read()
+        # The store is read before the file is locked: a team store can be slow to answer.
+        state = self.file.read()
         answers, pauses = {}, {}
         for id in ids:
-            request, schedule = book.requests.get(id), book.schedules.get(id)
+            request, schedule = state.requests.get(id), state.schedules.get(id)
             if request and request.state != "done" and (run := answer_to(self.project, request)):
                 answers[request.id] = run
             if schedule is None or schedule.paused:
@@ -197,26 +197,26 @@ class Reruns:
             if why := why_paused(schedule, latest_run(self.project, id, schedule.branch or "")):
                 pauses[id, schedule.query_hash] = why
         if not answers and not pauses:
-            return book
-        with self.ledger.edit() as book:
-            for request in book.requests.values():
+            return state
+        with self.file.edit() as state:
+            for request in state.requests.values():
                 if request.id in answers and request.state != "done":
-                    book.answer(request, answers[request.id])
-            for id, schedule in book.schedules.items():
+                    state.answer(request, answers[request.id])
+            for id, schedule in state.schedules.items():
                 schedule.paused = pauses.get((id, schedule.query_hash), schedule.paused)
-        return book
+        return state
 
     def follow(self, request: Request) -> Request:
         """The request as it stands now, even if another has taken its place."""
-        book = self.settle([request.measurement])
-        current = book.requests.get(request.measurement)
+        state = self.settle([request.measurement])
+        current = state.requests.get(request.measurement)
         if current and current.id == request.id:
             return current
         gone = request.model_copy()
         if run := answer_to(self.project, gone):
-            book.answer(gone, run)
+            state.answer(gone, run)
         else:
-            book.end(gone, "cancelled", "It was dismissed, or a newer request took its place.")
+            state.end(gone, "cancelled", "It was dismissed, or a newer request took its place.")
         return gone
 
 

@@ -16,7 +16,7 @@ _Place = tuple[float, int, int]
 _Index = defaultdict[str | None, defaultdict[int, list[_Place]]]
 
 
-class Spool:
+class Staging:
     """`file` must be a private temporary one, since what is in it is unpickled."""
 
     def __init__(self, file: IO[bytes]) -> None:

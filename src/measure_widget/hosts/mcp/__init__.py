@@ -1,0 +1,1 @@
+"""The MCP server: the host through which agents file and read."""
