@@ -10,6 +10,7 @@ import click
 from measure_widget.model.errors import MeasureError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_NARROW = re.compile(r"[ -\u02ff−–—…]*")  # Latin text and the signs that we print ourselves.
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print exact JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
@@ -48,20 +49,27 @@ def print_table(
     columns: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[int] = ()
 ) -> None:
     """Aligned columns, one line a row. `right` holds the positions of the numeric ones."""
-    from rich.cells import cell_len
-
     lines = [
         [" ".join(plain("" if cell is None else cell).split()) for cell in row]
         for row in [columns, *rows]
     ]
-    widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
+    widths = [max(map(_width, cells)) for cells in zip(*lines, strict=True)]
     numeric = set(right)
 
     def aligned(cells: list[str]) -> str:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)]
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True)]
         pairs = enumerate(zip(cells, gaps, strict=True))
         return "  ".join(gap + cell if i in numeric else cell + gap for i, (cell, gap) in pairs)
 
     say(aligned(lines[0]).rstrip(), bold=True)
     if lines[1:]:
         click.echo("\n".join(aligned(cells).rstrip() for cells in lines[1:]))
+
+
+def _width(text: str) -> int:
+    """The number of terminal columns that the text takes."""
+    if _NARROW.fullmatch(text):
+        return len(text)
+    from wcwidth import wcswidth  # Importing it takes 15 ms, which most tables can save.
+
+    return wcswidth(text)
