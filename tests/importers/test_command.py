@@ -19,8 +19,7 @@ from importers.sources import (
     reasons,
     save,
 )
-from measure_widget.cli import main
-from measure_widget.cli.commands import import_
+from measure_widget.cli import main, progress
 from measure_widget.importers.formats import FORMATS
 from measure_widget.importers.job import import_paths
 from measure_widget.project.batch import Batch
@@ -179,15 +178,15 @@ def test_a_failure_while_writing_leaves_nothing(store, folder, monkeypatch):
 
 
 def test_the_store_is_free_while_files_are_read(project, folder):
-    def progress(doing, share):
+    def note(doing, share):
         stages.append((doing.split()[0], project.store._in_transaction))
 
     stages = []
-    import_paths(project, [folder], progress=progress)
+    import_paths(project, [folder], progress=note)
     assert set(stages) == {("Reading", False), ("Writing", True)}
 
 
 def test_long_work_shows_progress(project, folder, monkeypatch):
     assert "% Reading" not in run(folder).stderr
-    monkeypatch.setattr(import_, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     assert "% Reading" in run(folder).stderr

@@ -1,13 +1,11 @@
-import shutil
-import sys
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from measure_widget.cli.output import json_option, plain, print_json, say, warn
+from measure_widget.cli.output import json_option, print_json, say, warn
+from measure_widget.cli.progress import Progress
 from measure_widget.importers.formats import FORMATS
 from measure_widget.importers.job import import_paths
 from measure_widget.importers.outcome import ImportOutcome, Omission, Written
@@ -16,7 +14,6 @@ from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
 
 _FILES_SHOWN = 5
-_QUIET_SECONDS = 1
 
 
 @click.command("import")
@@ -37,7 +34,7 @@ def command(
     PATHS are files, folders, or - for standard input. Formats are told apart by content.
     If a record is damaged, the others are imported and the exit status is 1.
     """
-    progress = _Progress()
+    progress = Progress()
     try:
         report = import_paths(
             open_project(), paths, format=format, attach=attach, dry_run=dry_run, progress=progress
@@ -96,28 +93,3 @@ def _lines(label: str, omissions: list[Omission]) -> Iterator[str]:
 
 def _some(shown: list[str], count: int) -> str:
     return ", ".join(shown) + (f" and {count - len(shown):,} more" if count > len(shown) else "")
-
-
-class _Progress:
-    """Silent at first. Then one changing line on a terminal, or a line now and then."""
-
-    def __init__(self) -> None:
-        self._terminal = sys.stderr.isatty()
-        self._due = time.monotonic() + _QUIET_SECONDS
-        self._drawn = False
-
-    def __call__(self, doing: str, share: float) -> None:
-        if time.monotonic() < self._due:
-            return
-        self._due = time.monotonic() + (0.1 if self._terminal else 5)
-        line = " ".join(plain(f"{share:.0%} {doing}").split())
-        if self._terminal:
-            self._drawn = True
-            width = shutil.get_terminal_size().columns - 1
-            click.echo(f"\r{line[:width]}\x1b[K", err=True, nl=False)
-        else:
-            warn(line)
-
-    def clear(self) -> None:
-        if self._drawn:
-            click.echo("\r\x1b[K", err=True, nl=False)
