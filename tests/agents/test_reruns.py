@@ -9,15 +9,17 @@ from measure_widget.agents.requests.reruns import NeedsApproval, NeedsChoice, No
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.run import Verification
 from measure_widget.model.times import now
+from measure_widget.panel.backend import Backend
+from measure_widget.panel.protocol import PageRequest
 from measure_widget.project import open_project
 from support import git, make_repo
 
 LONG_AGO = {"measured_at": "2020-01-01", "branch": "main", "stale_after": "1d"}
 
 
-def shown(project, id="build"):
+def shown(id="build"):
     """The card's request, as another panel would see it."""
-    return Reruns(open_project()).status([project.card(id)])[id].request
+    return Reruns(open_project()).settle([id]).requests.get(id)
 
 
 @pytest.fixture
@@ -61,18 +63,20 @@ def test_links_belong_to_one_project_and_one_store(link, tmp_path):
     assert not Reruns(open_project(make_repo(tmp_path / "other"))).links()
 
 
-def test_the_button_depends_on_the_card_and_on_who_is_there(reruns, file, receive, link):
+def test_the_button_depends_on_the_card_and_on_who_is_there(project, reruns, file, receive, link):
     cards = [file(), file(id="bare", query=None), receive({"origin": "notebook"}, id="cell")]
 
-    def actions():
-        return [status.action for status in reruns.status(cards).values()]
+    def offered():
+        page = Backend(project).page(PageRequest(type="page"))
+        rerunnable = {card.id for card in page.cards if card.rerunnable}
+        return rerunnable, page.header.can_send
 
     link("other-client", can_send=False)
-    assert actions() == ["copy", None, None]
+    assert offered() == ({"build"}, False)
     with pytest.raises(NoLink):
         reruns.send(cards[0])
     link()
-    assert actions() == ["send", None, None]
+    assert offered() == ({"build"}, True)
     for card, why in zip(cards[1:], ("no query", "notebook"), strict=True):
         with pytest.raises(MeasureError, match=why):
             reruns.prompt(card)
@@ -125,14 +129,14 @@ def test_a_request_times_out_and_a_late_result_still_lands(project, reruns, file
     reruns.send(file())
     advance(seconds=150)
     token = reruns.token()
-    assert (shown(project).state, reruns.token()) == ("sent", token)
+    assert (shown().state, reruns.token()) == ("sent", token)
     advance(seconds=30)
     assert reruns.token() != token
-    assert shown(project).state == "timed_out"
-    assert "crossSessionInbound" in shown(project).reason
+    assert shown().state == "timed_out"
+    assert "crossSessionInbound" in shown().reason
     assert not reruns.file.read().outbox
     late = file(value=170)
-    assert (shown(project).state, shown(project).run_id) == ("done", late.latest.run_id)
+    assert (shown().state, shown().run_id) == ("done", late.latest.run_id)
 
 
 def test_a_query_known_to_be_slow_gets_longer(project, reruns, file, link):
@@ -147,30 +151,30 @@ def test_cancelling_recalls_a_prompt_that_has_not_left(project, reruns, file, li
     link()
     request = reruns.send(file())
     reruns.cancel("build")
-    assert (shown(project).state, reruns.file.read().outbox) == ("cancelled", {})
+    assert (shown().state, reruns.file.read().outbox) == ("cancelled", {})
     reruns.cancel("build")
-    assert (shown(project), reruns.follow(request).state) == (None, "cancelled")
+    assert (shown(), reruns.follow(request).state) == (None, "cancelled")
 
 
 def test_a_request_fails_for_good_when_its_session_ends(project, reruns, file, link, advance):
     link_file = link()
     reruns.send(file())
     link_file.close()
-    assert (shown(project).state, "ended" in shown(project).reason) == ("failed", True)
-    failed = shown(project)
+    assert (shown().state, "ended" in shown().reason) == ("failed", True)
+    failed = shown()
     link()
     advance(hours=1)
-    assert shown(project) == failed
+    assert shown() == failed
 
 
 def test_a_failure_marks_the_old_numbers_until_a_new_run(project, reruns, file, advance):
     file()
     reruns.fail("build", "psql postgresql://a:hunter2@db refused", "opencode", "s-9")
     advance(days=30)
-    assert (shown(project).state, project.card("build").latest.value) == ("failed", 163)
-    assert shown(project).reason == "psql postgresql://a:***@db refused"
+    assert (shown().state, project.card("build").latest.value) == ("failed", 163)
+    assert shown().reason == "psql postgresql://a:***@db refused"
     file(value=1)
-    assert shown(project).state == "done"
+    assert shown().state == "done"
 
 
 def test_only_a_new_run_of_the_asked_branch_answers(project, reruns, file, link, worktree):
@@ -178,16 +182,16 @@ def test_only_a_new_run_of_the_asked_branch_answers(project, reruns, file, link,
     reruns.send(file())
     file(**LONG_AGO)
     open_project(worktree).record(id="build", title="Build", claim="Elsewhere.", value=1)
-    assert shown(project).state == "sent"
+    assert shown().state == "sent"
     project.record(id="build", title="Build", claim="Here.", value=2, query="make -j")
-    assert (shown(project).state, "different query" in shown(project).reason) == ("done", True)
+    assert (shown().state, "different query" in shown().reason) == ("done", True)
 
 
 def test_a_copied_prompt_also_ends_in_a_refreshed_card(project, reruns, file):
     assert "measure-widget record" in reruns.prompt(file())
-    assert (shown(project).state, shown(project).link) == ("sent", None)
+    assert (shown().state, shown().link) == ("sent", None)
     file(session="anyone")
-    assert (shown(project).state, shown(project).reason) == ("done", None)
+    assert (shown().state, shown().reason) == ("done", None)
 
 
 def test_a_breakdown_is_answered_by_a_child_of_the_card(project, reruns, file, link):
@@ -195,10 +199,10 @@ def test_a_breakdown_is_answered_by_a_child_of_the_card(project, reruns, file, l
     request = reruns.send(file(), by="region")
     assert '"by": "region"' in reruns.file.read().outbox[request.id]
     file(value=164)
-    assert shown(project).open
+    assert shown().open
     breakdown = {"by": "region", "segments": [{"name": "EU", "value": 164, "weight": 1}]}
     file(id="by-region", parent="build", breakdown=breakdown, query="make regions")
-    assert (shown(project).state, shown(project).reason) == ("done", None)
+    assert (shown().state, shown().reason) == ("done", None)
 
 
 def test_all_stale_sends_what_needs_no_question_and_says_why_not(reruns, file, receive, link):

@@ -71,13 +71,13 @@ def test_a_run_from_anyone_puts_it_off(hourly, file, link):
     assert [hourly(minutes=31), hourly(minutes=30)] == [False, True]
 
 
-def test_it_pauses_for_good_when_the_query_changes(hourly, project, reruns, file, link):
+def test_it_pauses_for_good_when_the_query_changes(hourly, reruns, file, link):
     link()
     file(query="make clean all")
     assert not hourly(hours=2)
     file(query="make")
     assert not hourly(hours=2)
-    assert "query changed" in reruns.status([project.card("build")])["build"].schedule.paused
+    assert "query changed" in reruns.settle(["build"]).schedules["build"].paused
 
 
 def test_it_pauses_when_the_card_is_deleted(hourly, project, reruns, link):

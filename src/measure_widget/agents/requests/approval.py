@@ -28,8 +28,8 @@ def why_not_rerunnable(run: Run) -> str | None:
     return None
 
 
-def pass_gate(project_key: str, run: Run, approve: str | None, must_see: bool = False) -> str:
-    """The hash of the run's query, if it may go out. `approve` is the hash that a person saw."""
+def pass_gate(project_key: str, run: Run, approve: str | None, must_see: bool = False) -> None:
+    """Raises unless the run's query may go to an agent. `approve` is the hash that a person saw."""
     if why := why_not_rerunnable(run):
         raise MeasureError(why)
     query = run.query or ""
@@ -42,4 +42,3 @@ def pass_gate(project_key: str, run: Run, approve: str | None, must_see: bool = 
         raise NeedsApproval(query, "A schedule is pinned to a query that you have seen.")
     elif not trust.is_approved(project_key, query):
         raise NeedsApproval(query, f"The query of {run.id!r} was not filed by you on this machine.")
-    return digest

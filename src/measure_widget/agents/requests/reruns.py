@@ -3,16 +3,15 @@
 import uuid
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Literal
 
 from measure_widget.agents.requests.answers import answer_to, latest_run
-from measure_widget.agents.requests.approval import NeedsApproval, pass_gate, why_not_rerunnable
+from measure_widget.agents.requests.approval import NeedsApproval, pass_gate
 from measure_widget.agents.requests.links import branch_in, live_links, one_per_session
 from measure_widget.agents.requests.prompts import write_prompt
 from measure_widget.agents.requests.schedules import new_schedule, why_paused
 from measure_widget.agents.requests.state import RequestFile, RequestState
 from measure_widget.agents.requests.targets import NeedsChoice, NoLink, natural_target, reachable
-from measure_widget.agents.requests.types import Link, Request, Schedule, StaleResult, Status
+from measure_widget.agents.requests.types import Link, Request, Schedule, StaleResult
 from measure_widget.model import limits
 from measure_widget.model.card import Card
 from measure_widget.model.credentials import mask_credentials
@@ -51,20 +50,6 @@ class Reruns:
         states = [request.state for request in state.requests.values()]
         links = sorted(link.model_dump_json(exclude={"active_at"}) for link in self.links())
         return query_hash(repr((stamp, states, links)))
-
-    def status(self, cards: Iterable[Card]) -> dict[str, Status]:
-        shown = {card.id: card.latest for card in cards}
-        state = self.settle(shown)
-        action: Literal["send", "copy"] = "send" if reachable(self.links()) else "copy"
-        return {
-            id: Status(
-                action=None if why_not_rerunnable(run) else action,
-                query_hash=query_hash(run.query) if run.query else None,
-                request=state.requests.get(id),
-                schedule=state.schedules.get(id),
-            )
-            for id, run in shown.items()
-        }
 
     def send(
         self,

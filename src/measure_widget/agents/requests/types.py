@@ -69,15 +69,6 @@ class Schedule(Model):
     paused: str | None = None
 
 
-class Status(Model):
-    """What a card's re-run controls show."""
-
-    action: Literal["send", "copy"] | None
-    query_hash: str | None
-    request: Request | None
-    schedule: Schedule | None
-
-
 class StaleResult(Model):
     """What "re-run all stale" did with one card."""
 
