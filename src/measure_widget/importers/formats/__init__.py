@@ -19,14 +19,14 @@ from measure_widget.importers.formats import (
 from measure_widget.importers.source import Source
 
 
-class Format(Protocol):
+class ImportFormat(Protocol):
     def matches(self, outline: dict[str, Any], source: Source) -> bool:
         """Whether a file with such an object is of this format. A look-alike raises `SkipError`."""
 
     def read(self, source: Source) -> Iterator[Entry]: ...
 
 
-FORMATS: dict[str, Format] = {
+FORMATS: dict[str, ImportFormat] = {
     "measure-widget": archive,
     "agenthub": agenthub,
     "fab": fab,
@@ -40,7 +40,7 @@ FORMATS: dict[str, Format] = {
 
 
 class UnknownFormatError(SourceError):
-    """No fault in a file that merely lies in a folder."""
+    """No format matches a file. That is no error if the file was only found in a folder."""
 
 
 def detect(source: Source) -> str:

@@ -24,41 +24,41 @@ _BUSY_SECONDS = 10
 _PATH_CHARS = 1_024
 
 
-class Point(msgspec.Struct):
+class HubPoint(msgspec.Struct):
     x: str
     y: Finite
 
 
-class Series(msgspec.Struct):
-    points: list[Point]
+class HubSeries(msgspec.Struct):
+    points: list[HubPoint]
     name: str = ""
 
 
-class Chart(msgspec.Struct, rename="camel"):
-    series: list[Series]
+class HubChart(msgspec.Struct, rename="camel"):
+    series: list[HubSeries]
     kind: str = "bar"
     x_label: str | None = None
     y_label: str | None = None
     x_order: list[str] | None = None
 
 
-class Table(msgspec.Struct):
+class HubTable(msgspec.Struct):
     columns: list[str]
     rows: list[list[str]]
 
 
-class Result(msgspec.Struct, rename="camel", kw_only=True):
+class HubResult(msgspec.Struct, rename="camel", kw_only=True):
     claim: str
-    chart: Chart | None = None
-    table: Table | None = None
+    chart: HubChart | None = None
+    table: HubTable | None = None
     branch_name: str | None = None
 
 
-class Earlier(Result, kw_only=True):
+class HubEarlierResult(HubResult, kw_only=True):
     run_at: str
 
 
-class Record(Result, kw_only=True):
+class HubRecord(HubResult, kw_only=True):
     id: str
     title: str
     created_at: str
@@ -67,7 +67,7 @@ class Record(Result, kw_only=True):
     query: str | None = None
     source: str | None = None
     caveats: list[str] | None = None
-    history: list[Earlier] | None = None
+    history: list[HubEarlierResult] | None = None
     worktree_path: str | None = None
     source_provider: str | None = None
     source_session_id: str | None = None
@@ -82,7 +82,7 @@ def matches(outline: dict[str, Any], source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Entry]:
     records = _rows(source) if source.head.startswith(DATABASE) else source.records()
-    return source.convert(records, Record, _entries)
+    return source.convert(records, HubRecord, _entries)
 
 
 def _rows(source: Source) -> Records:
@@ -101,7 +101,7 @@ def _rows(source: Source) -> Records:
 
 
 def _measurements(database: sqlite3.Connection, source: Source) -> Records:
-    """One row a statement, so that the running app never waits for us."""
+    """Reads each row with its own statement, so that the running app never waits for us."""
     columns = database.execute(
         "SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c "
         "WHERE t.type = 'table' AND t.name = 'session_measurements'"
@@ -131,7 +131,7 @@ def _record(version: object, folder: bytes | None, payload: bytes) -> Any:
     return record
 
 
-def _entries(record: Record) -> Iterator[Entry]:
+def _entries(record: HubRecord) -> Iterator[Entry]:
     path = record.source_project_path if record.project_path is None else record.project_path
     path = clean(path or "").strip()
     if len(path) > _PATH_CHARS:
@@ -145,7 +145,7 @@ def _entries(record: Record) -> Iterator[Entry]:
         "query": record.query,
         "source": record.source,
     }
-    results: list[tuple[Result, str]] = [(run, run.run_at) for run in record.history or ()]
+    results: list[tuple[HubResult, str]] = [(run, run.run_at) for run in record.history or ()]
     seen: Counter[str] = Counter()
     for result, time in [*results, (record, record.updated_at or record.created_at)]:
         latest = result is record
@@ -165,7 +165,7 @@ def _entries(record: Record) -> Iterator[Entry]:
         yield Entry(filed, folder)
 
 
-def _fields(result: Result, caveats: list[str]) -> dict[str, Any]:
+def _fields(result: HubResult, caveats: list[str]) -> dict[str, Any]:
     chart = msgspec.to_builtins(result.chart)
     if result.chart and result.chart.kind != "point" and any(map(_repeats, result.chart.series)):
         caveats = [*caveats, _REPEATED.format(kind=result.chart.kind)]
@@ -179,12 +179,12 @@ def _fields(result: Result, caveats: list[str]) -> dict[str, Any]:
     }
 
 
-def _data(result: Result) -> Iterator[object]:
+def _data(result: HubResult) -> Iterator[object]:
     for series in result.chart.series if result.chart else ():
         yield from (point.y for point in series.points)
     for row in result.table.rows if result.table else ():
         yield from row
 
 
-def _repeats(series: Series) -> bool:
+def _repeats(series: HubSeries) -> bool:
     return len({parse_time(point.x) or point.x for point in series.points}) < len(series.points)

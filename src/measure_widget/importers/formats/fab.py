@@ -14,7 +14,7 @@ _ALL_PROJECTS = "fab keeps one log for all projects and branches, so these grade
 Grades = dict[str, str | None]
 
 
-class Line(msgspec.Struct):
+class FabLine(msgspec.Struct):
     ts: str
     workflow: str
     decision: str
@@ -29,10 +29,10 @@ def matches(outline: dict[str, Any], source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
-    return source.convert(source.records(), Line, _entries)
+    return source.convert(source.records(), FabLine, _entries)
 
 
-def _entries(line: Line) -> Iterator[Entry]:
+def _entries(line: FabLine) -> Iterator[Entry]:
     opinions = [_grades(line.internal), _grades(line.external or {})]
     unknown = {grade for grades in opinions for grade in grades.values()} - {*GRADES, "N/A"}
     caveats = [_ALL_PROJECTS]

@@ -19,7 +19,7 @@ _PART = re.compile(rf"([0-9]{{1,20}}(?:\.[0-9]{{1,20}})?)({'|'.join(_SECONDS)})"
 _DURATION = re.compile(rf"(?:{_PART.pattern}){{1,6}}")
 
 
-class Record(msgspec.Struct, rename="camel"):
+class FlowRecord(msgspec.Struct, rename="camel"):
     ref: str
     started_at: str
     duration: str = ""
@@ -45,9 +45,9 @@ def matches(outline: dict[str, Any], source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Entry]:
     if "history" not in source.outline:
-        yield from source.convert(source.records(), Record, _entries)
+        yield from source.convert(source.records(), FlowRecord, _entries)
         return
-    for index, entry in enumerate(source.convert(_history(source), Record, _entries)):
+    for index, entry in enumerate(source.convert(_history(source), FlowRecord, _entries)):
         entry.rank = -index  # Times are whole seconds, and the newest comes first.
         yield entry
 
@@ -58,7 +58,7 @@ def _history(source: Source) -> Records:
             yield f"history[{index}]", cursor.value()
 
 
-def _entries(record: Record) -> Iterator[Entry]:
+def _entries(record: FlowRecord) -> Iterator[Entry]:
     status = (record.status or ("failed" if record.exit_code else "completed")).lower()
     if status == "running":
         raise SkipError("still running. Import again when it has finished")

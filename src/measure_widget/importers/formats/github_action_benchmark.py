@@ -20,7 +20,7 @@ _STATED = {"customBiggerIsBetter": True, "customSmallerIsBetter": False}
 _OPERATIONS = ("op", "ops", "iter")
 
 
-class Bench(msgspec.Struct):
+class ActionBench(msgspec.Struct):
     name: str
     value: Finite
     unit: str | None = None
@@ -28,17 +28,17 @@ class Bench(msgspec.Struct):
     extra: str | float | None = None
 
 
-class Commit(msgspec.Struct):
+class ActionCommit(msgspec.Struct):
     id: str | None = None
 
 
-class Result(msgspec.Struct):
+class ActionSuiteRun(msgspec.Struct):
     """One run of a suite."""
 
     date: Annotated[int, msgspec.Meta(ge=0, lt=10**14)]
     tool: str
     benches: list[Any]
-    commit: Commit = msgspec.field(default_factory=Commit)
+    commit: ActionCommit = msgspec.field(default_factory=ActionCommit)
 
 
 def matches(outline: dict[str, Any], source: Source) -> bool:
@@ -53,23 +53,25 @@ def read(source: Source) -> Iterator[Entry]:
                 continue
             for suite in cursor.members():
                 results = cursor.values(suite)
-                yield from source.convert(results, Result, partial(_benches, source, suite))
+                yield from source.convert(results, ActionSuiteRun, partial(_benches, source, suite))
 
 
-def _benches(source: Source, suite: str, result: Result) -> Iterator[Entry]:
+def _benches(source: Source, suite: str, result: ActionSuiteRun) -> Iterator[Entry]:
     place = f"{suite} at {(result.commit.id or str(result.date))[:13]}"
     benches = ((f"{place}, benches[{index}]", it) for index, it in enumerate(result.benches))
-    return source.convert(benches, Bench, partial(_entries, suite, result, Counter()))
+    return source.convert(benches, ActionBench, partial(_entries, suite, result, Counter()))
 
 
-def _entries(suite: str, result: Result, seen: Counter[str], bench: Bench) -> Iterator[Entry]:
+def _entries(
+    suite: str, result: ActionSuiteRun, seen: Counter[str], bench: ActionBench
+) -> Iterator[Entry]:
     # For Go, the action leaves a line's other metrics in the first one's unit.
     unit = (bench.unit or "").partition("\t")[0].strip() or None
     name = numbered(bench.name, seen)
     extra = str(bench.extra or "")
     samples = _SAMPLES.search(extra)
     # The action drops the unit of a Catch2 range, which is often not that of the value.
-    spread = result.tool != "catch2" and bench.range and f"range {bench.range}"
+    spread = f"range {bench.range}" if bench.range and result.tool != "catch2" else None
     facts = [result.tool, spread, *extra.splitlines()]
     fields = {
         "title": f"{suite}: {name}",
@@ -78,7 +80,7 @@ def _entries(suite: str, result: Result, seen: Counter[str], bench: Bench) -> It
         "value": bench.value,
         "unit": unit,
         "higher_is_better": _direction(result.tool, unit or ""),
-        "sample": samples and {"n": int(samples[1] or samples[2])},
+        "sample": {"n": int(samples[1] or samples[2])} if samples else None,
         "measured_at": _EPOCH + timedelta(milliseconds=result.date),
         "commit": result.commit.id,
     }
@@ -87,7 +89,7 @@ def _entries(suite: str, result: Result, seen: Counter[str], bench: Bench) -> It
 
 
 def _direction(tool: str, unit: str) -> bool | None:
-    """By the unit: the action has one direction a tool, though a tool may mix times and rates."""
+    """Tells from the unit whether higher is better, since one tool may mix times and rates."""
     what, _, per = unit.lower().partition("/")
     if tool in _STATED and what not in _OPERATIONS and per not in _OPERATIONS:
         return _STATED[tool]

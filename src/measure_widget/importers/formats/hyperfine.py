@@ -11,7 +11,7 @@ import msgspec
 
 from measure_widget.importers.cursor import SourceError
 from measure_widget.importers.entry import Entry, derived_id, draft, numbered
-from measure_widget.importers.formats.timings import Stats, stats_fields
+from measure_widget.importers.formats.timings import TimingStats, stats_fields
 from measure_widget.importers.source import Records, Source, shaped
 from measure_widget.model.errors import FilingError
 from measure_widget.model.times import now
@@ -22,36 +22,36 @@ _UNITS = {"second": "s", "byte": "B"}
 _FILE_TIME = "hyperfine did not record when this ran. The time is that of its file."
 
 
-class Result1(Stats, kw_only=True):
+class HyperfineResult1(TimingStats, kw_only=True):
     command: str
     times: list[float] | None = None
     exit_codes: list[int | None] | None = None
 
 
-class Summary(Stats, kw_only=True):
+class HyperfineSummary(TimingStats, kw_only=True):
     unit: str | None = None
     count: int | None = None
 
 
-class Measurement(msgspec.Struct):
+class HyperfineMeasurement(msgspec.Struct):
     exit_code: int | None = 0
 
 
-class Result2(msgspec.Struct):
+class HyperfineResult2(msgspec.Struct):
     command: str
     summary: dict[str, Any]
     name: str | None = None
-    measurements: list[Measurement] | None = None
+    measurements: list[HyperfineMeasurement] | None = None
 
 
-class Metadata(msgspec.Struct):
+class HyperfineMetadata(msgspec.Struct):
     start_time: str | None = None
 
 
-class Header(msgspec.Struct):
+class HyperfineHeader(msgspec.Struct):
     schema_version: int = 1
     primary_metric: str = _WALL_CLOCK
-    metadata: Metadata = msgspec.field(default_factory=Metadata)
+    metadata: HyperfineMetadata = msgspec.field(default_factory=HyperfineMetadata)
 
 
 def matches(outline: dict[str, Any], source: Source) -> bool:
@@ -66,15 +66,19 @@ def read(source: Source) -> Iterator[Entry]:
     modified = min(os.fstat(source.file.fileno()).st_mtime, now().timestamp())
     saved = datetime.fromtimestamp(modified, UTC)
     if _is_csv(source):
-        yield from source.convert(_csv_rows(source), Result1, _Export(Header(), saved).version_1)
+        yield from source.convert(
+            _csv_rows(source),
+            HyperfineResult1,
+            _HyperfineExport(HyperfineHeader(), saved).version_1,
+        )
         return
-    for header, cursor in source.headed(Header):
-        export = _Export(header, saved)
+    for header, cursor in source.headed(HyperfineHeader):
+        export = _HyperfineExport(header, saved)
         results = ((f"results[{index}]", cursor.value()) for index in cursor.items_of("results"))
         if header.schema_version == 1:
-            yield from source.convert(results, Result1, export.version_1)
+            yield from source.convert(results, HyperfineResult1, export.version_1)
         elif header.schema_version == 2:
-            yield from source.convert(results, Result2, export.version_2)
+            yield from source.convert(results, HyperfineResult2, export.version_2)
         else:
             raise SourceError(f"has schema_version {header.schema_version}; 1 and 2 are known")
 
@@ -94,23 +98,23 @@ def _csv_rows(source: Source) -> Records:
         yield f"row {number}", dict(zip(names, row, strict=True))
 
 
-class _Export:
+class _HyperfineExport:
     """One run of hyperfine."""
 
-    def __init__(self, header: Header, saved: datetime) -> None:
+    def __init__(self, header: HyperfineHeader, saved: datetime) -> None:
         self._metric, self._started = header.primary_metric, header.metadata.start_time
         self._saved = saved
         self._titles: Counter[str] = Counter()
 
-    def version_1(self, result: Result1) -> Iterator[Entry]:
+    def version_1(self, result: HyperfineResult1) -> Iterator[Entry]:
         codes = result.exit_codes or []
         fields = stats_fields(result, len(result.times or codes))
         yield self._entry(result.command, result.command, fields, codes)
 
-    def version_2(self, result: Result2) -> Iterator[Entry]:
+    def version_2(self, result: HyperfineResult2) -> Iterator[Entry]:
         if self._metric not in result.summary:
             raise SourceError("its summary lacks the primary metric")
-        stats = shaped(result.summary[self._metric], Summary)
+        stats = shaped(result.summary[self._metric], HyperfineSummary)
         fields = stats_fields(stats, stats.count, _UNITS.get(stats.unit or "", stats.unit))
         metric = "" if self._metric == _WALL_CLOCK else f" ({self._metric})"
         codes = [measurement.exit_code for measurement in result.measurements or ()]

@@ -8,42 +8,42 @@ from typing import Any
 import msgspec
 
 from measure_widget.importers.entry import Entry, derived_id, draft
-from measure_widget.importers.formats.timings import Stats, stats_fields
+from measure_widget.importers.formats.timings import TimingStats, stats_fields
 from measure_widget.importers.source import Source
 
 _UNKNOWN = (None, "unversioned", "unknown", "(unknown)", "(detached head)", "HEAD")
 
 
-class Rounds(Stats, kw_only=True):
+class PytestStats(TimingStats, kw_only=True):
     rounds: int | None = None
 
 
-class Benchmark(msgspec.Struct):
+class PytestBenchmark(msgspec.Struct):
     fullname: str
-    stats: Rounds
+    stats: PytestStats
 
 
-class Commit(msgspec.Struct):
+class PytestCommit(msgspec.Struct):
     id: str | None = None
     branch: str | None = None
     dirty: bool | None = None
 
 
-class Machine(msgspec.Struct):
+class PytestMachine(msgspec.Struct):
     python_implementation: str | None = None
     python_version: str | None = None
     system: str | None = None
     machine: str | None = None
 
 
-class Header(msgspec.Struct):
+class PytestHeader(msgspec.Struct):
     datetime: str
-    commit_info: Commit = msgspec.field(default_factory=Commit)
-    machine_info: Machine = msgspec.field(default_factory=Machine)
+    commit_info: PytestCommit = msgspec.field(default_factory=PytestCommit)
+    machine_info: PytestMachine = msgspec.field(default_factory=PytestMachine)
 
 
 # A benchmark's raw timings can take many megabytes, and are passed over.
-_WANTED = {"fullname": None, "stats": dict.fromkeys(Rounds.__struct_fields__)}
+_WANTED = {"fullname": None, "stats": dict.fromkeys(PytestStats.__struct_fields__)}
 
 
 def matches(outline: dict[str, Any], source: Source) -> bool:
@@ -53,20 +53,20 @@ def matches(outline: dict[str, Any], source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
-    for header, cursor in source.headed(Header):
+    for header, cursor in source.headed(PytestHeader):
         places = cursor.items_of("benchmarks")
         benchmarks = ((f"benchmarks[{index}]", cursor.pick(_WANTED)) for index in places)
-        yield from source.convert(benchmarks, Benchmark, partial(_entries, header))
+        yield from source.convert(benchmarks, PytestBenchmark, partial(_entries, header))
 
 
-def _entries(header: Header, benchmark: Benchmark) -> Iterator[Entry]:
+def _entries(header: PytestHeader, benchmark: PytestBenchmark) -> Iterator[Entry]:
     commit, stats = header.commit_info, benchmark.stats
     versioned = commit.id not in _UNKNOWN
     machine = " ".join(filter(None, msgspec.structs.astuple(header.machine_info)))
     fields = stats_fields(stats, stats.rounds) | {
         "title": benchmark.fullname,
         "query": f"pytest {shlex.quote(benchmark.fullname)}",
-        "source": f"pytest-benchmark{machine and f' ({machine})'}",
+        "source": f"pytest-benchmark ({machine})" if machine else "pytest-benchmark",
         "measured_at": header.datetime,
         "commit": commit.id if versioned else None,
         "branch": None if commit.branch in _UNKNOWN else commit.branch,

@@ -34,7 +34,7 @@ _FINAL_REQUEST = "A test case's tokens are the size of its last request, not wha
 _FLOOR = "sdlc-skills reports the token total as a lower bound."
 
 
-class Session(msgspec.Struct):
+class SdlcSession(msgspec.Struct):
     tokens_coverage: str | None = None
     tokens_attribution: str | None = None
     total_tokens: int | None = None
@@ -46,7 +46,7 @@ class Session(msgspec.Struct):
     cost_usd: Finite | None = None
 
 
-class Case(msgspec.Struct):
+class SdlcCase(msgspec.Struct):
     tc_id: str
     result: str | None = None
     duration_ms: Finite | None = None
@@ -54,17 +54,17 @@ class Case(msgspec.Struct):
     tool_uses: int | None = None
 
 
-class Summary(msgspec.Struct):
+class SdlcSummary(msgspec.Struct):
     total: int | None = None
     pass_rate: Finite | None = None
 
 
-class Record(msgspec.Struct):
+class SdlcRecord(msgspec.Struct):
     run_id: str
     date: str
-    session: Session
-    summary: Summary
-    tcs: list[Case]
+    session: SdlcSession
+    summary: SdlcSummary
+    tcs: list[SdlcCase]
     suite: str = "unknown-suite"
     model: str | None = None
     environment: str | None = None
@@ -77,10 +77,10 @@ def matches(outline: dict[str, Any], source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
-    return source.convert(source.records(), Record, _entries)
+    return source.convert(source.records(), SdlcRecord, _entries)
 
 
-def _entries(record: Record) -> Iterator[Entry]:
+def _entries(record: SdlcRecord) -> Iterator[Entry]:
     scope, caveat = _coverage(record.session) or ("", "")
     facts = [record.run_id, record.model, record.environment]
     shared = {
@@ -97,14 +97,14 @@ def _entries(record: Record) -> Iterator[Entry]:
         yield Entry(draft(f"{record.run_id}-{name}-{mark}", shared | fields))
 
 
-def _coverage(session: Session) -> tuple[str, str] | None:
+def _coverage(session: SdlcSession) -> tuple[str, str] | None:
     if session.tokens_coverage == "full_session":
         return None if session.tokens_attribution in (None, "complete") else _PARTIAL
     kinds = {"full_session_unscoped": _UNSCOPED, "subagents_only": _SUBAGENTS}
     return kinds.get(session.tokens_coverage or "", _UNKNOWN)
 
 
-def _measures(record: Record, scope: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def _measures(record: SdlcRecord, scope: str) -> Iterator[tuple[str, dict[str, Any]]]:
     session = record.session
     if session.cost_usd is not None:
         yield (
@@ -123,7 +123,7 @@ def _measures(record: Record, scope: str) -> Iterator[tuple[str, dict[str, Any]]
         yield "pass-rate", _pass_rate(record, record.summary.pass_rate)
 
 
-def _tokens(session: Session) -> dict[str, Any]:
+def _tokens(session: SdlcSession) -> dict[str, Any]:
     kinds = {
         "Input": session.input_tokens,
         "Output": session.output_tokens,
@@ -140,7 +140,7 @@ def _tokens(session: Session) -> dict[str, Any]:
     }
 
 
-def _pass_rate(record: Record, rate: float) -> dict[str, Any]:
+def _pass_rate(record: SdlcRecord, rate: float) -> dict[str, Any]:
     total = record.summary.total or len(record.tcs)
     rows = [
         # 0 tokens means that none were reported.

@@ -8,7 +8,7 @@ from measure_widget.analysis.durations import spoken
 from measure_widget.importers.entry import Finite
 
 
-class Stats(msgspec.Struct, kw_only=True):
+class TimingStats(msgspec.Struct, kw_only=True):
     mean: Finite
     stddev: Finite | None = None
     median: Finite | None = None
@@ -16,7 +16,7 @@ class Stats(msgspec.Struct, kw_only=True):
     max: Finite | None = None
 
 
-def stats_fields(stats: Stats, n: int | None, unit: str | None = "s") -> dict[str, Any]:
+def stats_fields(stats: TimingStats, n: int | None, unit: str | None = "s") -> dict[str, Any]:
     spread = [stats.median, stats.stddev, stats.min, stats.max]
     names = [f"{name} ({unit})" if unit else name for name in ("Median", "Std dev", "Min", "Max")]
     return {

@@ -17,56 +17,56 @@ from measure_widget.project.batch import slugify
 _DEFAULT_CONFIDENCE = 0.8
 
 
-class Alternative(msgspec.Struct):
+class TrajectoryAlternative(msgspec.Struct):
     option: str
     reason: str | None = None
 
 
-class Decision(msgspec.Struct):
+class TrajectoryDecision(msgspec.Struct):
     question: str | None = None
     chosen: str | None = None
     reasoning: str | None = None
-    alternatives: list[Alternative | str] | None = None
+    alternatives: list[TrajectoryAlternative | str] | None = None
 
 
-class Retrospective(msgspec.Struct):
+class TrajectoryRetrospective(msgspec.Struct):
     summary: str | None = None
     approach: str | None = None
     learnings: list[str] | None = None
     confidence: float | None = None
-    decisions: list[Decision] | None = None
+    decisions: list[TrajectoryDecision] | None = None
 
 
-class Event(msgspec.Struct):
+class TrajectoryEvent(msgspec.Struct):
     type: str
     content: Any = None
     raw: Any = None
 
 
-class Chapter(msgspec.Struct):
-    events: list[Event]
+class TrajectoryChapter(msgspec.Struct):
+    events: list[TrajectoryEvent]
 
 
-class Task(msgspec.Struct):
+class TrajectoryTask(msgspec.Struct):
     title: str
     description: str | None = None
 
 
-class Trace(msgspec.Struct, rename="camel"):
+class TrajectoryTrace(msgspec.Struct, rename="camel"):
     end_ref: str | None = None
 
 
 class Trajectory(msgspec.Struct, rename="camel"):
     id: str
-    task: Task
+    task: TrajectoryTask
     status: str
     started_at: str
     completed_at: str | None = None
     persona_id: str | None = None
-    chapters: list[Chapter] | None = None
-    decisions: list[Decision] | None = None
-    retrospective: Retrospective | None = None
-    trace: Trace | None = msgspec.field(default=None, name="_trace")
+    chapters: list[TrajectoryChapter] | None = None
+    decisions: list[TrajectoryDecision] | None = None
+    retrospective: TrajectoryRetrospective | None = None
+    trace: TrajectoryTrace | None = msgspec.field(default=None, name="_trace")
 
 
 def matches(outline: dict[str, Any], source: Source) -> bool:
@@ -125,13 +125,13 @@ def _seconds(trajectory: Trajectory) -> float | None:
 def _decisions(trajectory: Trajectory) -> list[dict[str, Any]]:
     events = (event for chapter in trajectory.chapters or () for event in chapter.events)
     found = [
-        shaped(event.raw or {"chosen": event.content}, Decision)
+        shaped(event.raw or {"chosen": event.content}, TrajectoryDecision)
         for event in events
         if event.type == "decision"
     ]
     found += trajectory.decisions or []
     found += (trajectory.retrospective and trajectory.retrospective.decisions) or []
-    first: dict[tuple[str, str], Decision] = {}
+    first: dict[tuple[str, str], TrajectoryDecision] = {}
     for decision in found:
         first.setdefault((decision.question or "", decision.chosen or ""), decision)
     return [
