@@ -19,7 +19,7 @@ from pydantic_core import to_json
 from tornado.web import HTTPError, authenticated
 
 from measure_widget.hosts.export.extras import EXTRAS
-from measure_widget.hosts.lab.projects import Projects, card_cell, project_id
+from measure_widget.hosts.lab.projects import StoredProjects, card_cell, project_id
 from measure_widget.hosts.lab.watches import Watches
 from measure_widget.model.errors import MeasureError
 from measure_widget.panel.assets import STATIC
@@ -32,7 +32,7 @@ T = TypeVar("T")
 _threads = ThreadPoolExecutor(4, thread_name_prefix="measure-widget")
 
 
-class Body(BaseModel):
+class RouteBody(BaseModel):
     path: str = Field("", max_length=4096)
     """The folder where the user is, as Jupyter's contents API names it."""
     project: str | None = None
@@ -58,7 +58,7 @@ class _Route(APIHandler):
     @authorized("read")  # type: ignore[untyped-decorator]
     async def post(self) -> None:
         try:
-            self.body = Body.model_validate_json(self.request.body)
+            self.body = RouteBody.model_validate_json(self.request.body)
             self.read_only = not (await self.may("write") and await self.may("execute"))
             reply = await self.answer()
         except ValidationError:
@@ -75,7 +75,7 @@ class _Route(APIHandler):
         return await ensure_async(self.authorizer.is_authorized(self, user, action, resource))
 
     async def folder(self, path: str) -> Path:
-        """Only a folder that the user could also open in the file browser."""
+        """Resolves a path, but only to a folder that the user could open in the file browser."""
         contents: Any = self.contents_manager
         parts = path.strip("/").split("/")
         root = Path(contents.root_dir)
@@ -92,18 +92,18 @@ class _Route(APIHandler):
 
     async def project(self) -> Project:
         if id := self.body.project:
-            return await _in_thread(lambda: Projects(self.read_only).open(id))
+            return await _in_thread(lambda: StoredProjects(self.read_only).open(id))
         folder = await self.folder(self.body.path)
         return await _in_thread(lambda: open_project(folder, read_only=self.read_only))
 
 
-class _Panel(_Route):
+class _PanelRoute(_Route):
     async def answer(self) -> dict[str, Any]:
         backend = Backend(await self.project(), read_only=self.read_only, extras=EXTRAS)
         return await _in_thread(backend.handle, self.body.request)
 
 
-class _Watch(_Route):
+class _WatchRoute(_Route):
     """Starts or renews a view's watch, and says which project it is on."""
 
     _track_activity = False  # An open page must not keep an idle server from being culled.
@@ -116,13 +116,13 @@ class _Watch(_Route):
         with suppress(MeasureError):
             version = await _in_thread(backend.version)
             if self.body.hidden:
-                runs = await _in_thread(lambda: Projects(self.read_only).runs(project.key))
+                runs = await _in_thread(lambda: StoredProjects(self.read_only).runs(project.key))
         self.watches.renew(self.body.view, backend, version)
         state = {"project": project_id(project.key), "version": repr(version), "runs": runs}
         return {"result": state}
 
 
-class _Unwatch(_Route):
+class _UnwatchRoute(_Route):
     _track_activity = False
 
     async def answer(self) -> dict[str, Any]:
@@ -130,27 +130,27 @@ class _Unwatch(_Route):
         return {"result": None}
 
 
-class _Projects(_Route):
+class _ProjectsRoute(_Route):
     async def answer(self) -> dict[str, Any]:
-        return {"result": await _in_thread(lambda: Projects(self.read_only).entries())}
+        return {"result": await _in_thread(lambda: StoredProjects(self.read_only).entries())}
 
 
-class _Manage(_Route):
+class _ManageRoute(_Route):
     async def answer(self) -> dict[str, Any]:
         if self.read_only:
             raise HTTPError(403, "You may not change projects.")
         request = ActRequest.model_validate(self.body.request)
         folder = await self.folder(self.body.path)
-        return {"result": await _in_thread(lambda: Projects(False).act(request, folder))}
+        return {"result": await _in_thread(lambda: StoredProjects(False).act(request, folder))}
 
 
-class _Cell(_Route):
+class _CellRoute(_Route):
     async def answer(self) -> dict[str, Any]:
         project, folder = await self.project(), await self.folder(self.body.notebook_folder)
         return {"result": await _in_thread(card_cell, project, self.body.id, folder)}
 
 
-class _Plotly(APIHandler):
+class _PlotlyRoute(APIHandler):
     auth_resource = _Route.auth_resource
 
     @authenticated
@@ -164,12 +164,12 @@ def add_routes(server: Any) -> None:
     base = url_path_join(server.base_url, "measure-widget")
     options = {"watches": Watches(server.event_logger)}
     routes = {
-        "panel": _Panel,
-        "watch": _Watch,
-        "unwatch": _Unwatch,
-        "projects": _Projects,
-        "manage": _Manage,
-        "cell": _Cell,
+        "panel": _PanelRoute,
+        "watch": _WatchRoute,
+        "unwatch": _UnwatchRoute,
+        "projects": _ProjectsRoute,
+        "manage": _ManageRoute,
+        "cell": _CellRoute,
     }
     handlers = [(f"{base}/{name}", route, options) for name, route in routes.items()]
-    server.web_app.add_handlers(".*$", [*handlers, (f"{base}/plotly", _Plotly)])
+    server.web_app.add_handlers(".*$", [*handlers, (f"{base}/plotly", _PlotlyRoute)])

@@ -19,7 +19,7 @@ from measure_widget.store.projects import ProjectInfo
 from measure_widget.workspace.user import store_location
 
 _known: dict[tuple[str, str], ProjectInfo] = {}
-"""Listing reads every project, which is too slow to do for each request about one."""
+"""Projects by store and id. Listing them all is too slow to do for each request about one."""
 
 
 class ProjectEntry(View):
@@ -39,7 +39,7 @@ def project_id(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:16]
 
 
-class Projects:
+class StoredProjects:
     def __init__(self, read_only: bool) -> None:
         self.read_only = read_only
         self.catalog = Catalog(open_store(store_location(), read_only))
@@ -58,7 +58,7 @@ class Projects:
         return sum(info.runs for info in self.catalog.projects() if info.key == key)
 
     def act(self, request: ActRequest, folder: Path) -> Outcome:
-        """`folder` is where the user is in Jupyter: a moved project is attached there."""
+        """Handles a button. A moved project is attached to `folder`, where the user is."""
         id = request.id or ""
         info = self._find(id)
         contents = f"{info.name} ({_contents(info)})"
@@ -100,8 +100,10 @@ class Projects:
         if info.updated_at:
             day = f"{info.updated_at.day} {info.updated_at:%b %Y}"
             facts.append(Text(text=f"updated {day}", tone="muted"))
-        for state, applies in (("folder is gone", info.missing), ("in the trash", info.deleted_at)):
-            facts += [Text(text=state, tone="warn")] if applies else []
+        if info.missing:
+            facts.append(Text(text="folder is gone", tone="warn"))
+        if info.deleted_at:
+            facts.append(Text(text="in the trash", tone="warn"))
         return ProjectEntry(
             id=project_id(info.key),
             name=info.name,

@@ -25,21 +25,21 @@ _SCHEMA = {
 
 
 @dataclass
-class _Watch:
+class _Lease:
     listener: Listener
     expiry: asyncio.TimerHandle
 
 
 class Watches:
-    """Used from the event loop only. The store is polled in the watcher's thread."""
+    """The open views' watches. Use it from the event loop only; another thread polls the store."""
 
     def __init__(self, events: EventLogger) -> None:
         events.register_event_schema(_SCHEMA)
         self._events = events
-        self._watches: dict[str, _Watch] = {}
+        self._watches: dict[str, _Lease] = {}
 
     def renew(self, view: str, backend: Backend, seen: object) -> None:
-        """`seen` is the version that the page has just been told of."""
+        """Starts or extends a view's watch. `seen` is the version that its page was just told."""
         loop = asyncio.get_running_loop()
 
         def listener(version: object) -> None:
@@ -49,7 +49,7 @@ class Watches:
                 loop.call_soon_threadsafe(self._emit, view)
 
         self.end(view)
-        self._watches[view] = _Watch(listener, loop.call_later(LEASE_SECONDS, self.end, view))
+        self._watches[view] = _Lease(listener, loop.call_later(LEASE_SECONDS, self.end, view))
         watch(listener, backend)
 
     def end(self, view: str) -> None:

@@ -49,7 +49,7 @@ class Report:
 
 
 class ReportHandler(TornadoVoilaHandler):  # type: ignore[misc]
-    """Speaks to a reader who does not know Jupyter, and starts no kernel that could only fail."""
+    """Serves the page, with errors in plain words. It starts no kernel while the store is away."""
 
     @authenticated
     async def get(self, path: str = "") -> None:

@@ -41,10 +41,10 @@ _EXTENSIONS = [
 class Address:
     host: str
     port: int | None
-    """`None` is the usual port, or any other if that one is taken."""
+    """The port to listen on. `None` means the usual one, or any other if that is taken."""
     base_url: str
     token: str
-    """Empty for no token."""
+    """The secret that a viewer's link must hold. If it is empty, none is asked for."""
 
     def bind(self) -> list[socket.socket]:
         for port in (USUAL_PORT, 0) if self.port is None else (self.port,):
@@ -59,17 +59,19 @@ class Address:
     def url(self, port: int) -> str:
         host = socket.gethostname() if self.host in ("", "0.0.0.0", "::") else self.host
         query = f"?token={quote(self.token, safe='')}" if self.token else ""
-        return f"http://{f'[{host}]' if ':' in host else host}:{port}{self.base_url}{query}"
+        if ":" in host:  # An IPv6 address.
+            host = f"[{host}]"
+        return f"http://{host}:{port}{self.base_url}{query}"
 
 
-class _ThisPython(KernelSpecManager):
+class _OwnKernelOnly(KernelSpecManager):
     """Offers only the interpreter that runs us, whatever kernels the user has installed."""
 
     def _kernel_dirs_default(self) -> list[str]:
         return []
 
 
-class _Server(Voila):  # type: ignore[misc]
+class _ReportServer(Voila):  # type: ignore[misc]
     report: Report
     sockets: list[socket.socket]
     ready: Callable[[], None]
@@ -96,14 +98,14 @@ class _Server(Voila):  # type: ignore[misc]
 
 
 def serve(report: Report, address: Address, ready: Callable[[str], None]) -> None:
-    """Runs until it is interrupted. `ready` is given the report's URL."""
+    """Serves the report until it is interrupted. `ready` is given the report's URL."""
     sockets = address.bind()
     # Kernels run in another folder. They learn of the store here, and not from the notebook.
     os.environ["MEASURE_WIDGET_STORE"] = store_location()
     with tempfile.TemporaryDirectory(prefix="measure-widget-report-") as folder:
         notebook = Path(folder, "report.ipynb")
         notebook.write_text(json.dumps(report.notebook()), encoding="utf-8")
-        server = _Server(config=_config(notebook, address))
+        server = _ReportServer(config=_config(notebook, address))
         server.initialize([])
         server.template_paths.insert(0, str(Path(__file__).parent / "templates"))
         server.report, server.sockets = report, sockets
@@ -133,7 +135,7 @@ def _config(notebook: Path, address: Address) -> Config:
         extension_allowlist=_EXTENSIONS,
         allow_template_override="NO",
         allow_theme_override="NO",
-        kernel_spec_manager_class=_ThisPython,
+        kernel_spec_manager_class=_OwnKernelOnly,
         prelaunch_hook=ReportHandler.add_heading,
     )
     config.MappingKernelManager.update(
