@@ -16,6 +16,6 @@ CLIENTS: dict[str, type[Client]] = {
 
 
 def client_named(mcp_name: str | None) -> type[Client]:
-    """The client that introduced itself so; a stranger can file but cannot be sent prompts."""
+    """Finds a client by its MCP name. An unknown one can file, but cannot be sent prompts."""
     known = (client for client in CLIENTS.values() if mcp_name and client.mcp_name == mcp_name)
     return next(known, Client)

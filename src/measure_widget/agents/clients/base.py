@@ -35,7 +35,7 @@ class Settings:
         return [entry["command"], *entry.get("args", [])] if "command" in entry else None
 
     def register(self, text: str, command: list[str]) -> str:
-        """The text with the command registered, keeping whatever the user added to the entry."""
+        """Returns the text with the command registered. What the user added to it is kept."""
         entry = self.entry(text) | self.fields(command)
         return jsonc.put(text, (*self.servers, SERVER_NAME), entry)
 
@@ -47,14 +47,14 @@ class Client:
     """One instance serves one MCP connection. The defaults suit a client we know nothing about."""
 
     name: ClassVar[str] = ""
-    """As in `init --agent`."""
+    """The client's name in `init --agent`."""
     label: ClassVar[str | None] = None
     mcp_name: ClassVar[str | None] = None
-    """Its `clientInfo.name`."""
+    """The name that the client sends as `clientInfo.name`."""
     program: ClassVar[str | None] = None
     next_step: ClassVar[str] = ""
     receipt_hint: ClassVar[str | None] = None
-    """Set when delivery is not acknowledged: what to check if the prompt never shows up."""
+    """What to check if a prompt never shows up. None if the client acknowledges prompts."""
 
     def __init__(self) -> None:
         self.session: str | None = str(uuid.uuid4())
@@ -62,7 +62,7 @@ class Client:
 
     @staticmethod
     def settings(root: Path) -> list[Settings]:
-        """Where it looks for servers: the file that a team shares, then any private ones."""
+        """Lists the client's settings files: the one that a team shares, then private ones."""
         return []
 
     @staticmethod
@@ -72,7 +72,7 @@ class Client:
 
     @classmethod
     def advice(cls, root: Path) -> list[tuple[str, str]]:
-        """What else would keep a registered server from working, as (problem, fix)."""
+        """Lists what could keep a registered server from working, as (problem, fix)."""
         return []
 
     def refresh(self) -> None:
@@ -91,6 +91,6 @@ class Client:
 
 
 def text_in(mapping: Mapping[str, Any], key: str) -> str | None:
-    """A value that another program supplied, if it is usable as a name."""
+    """Returns a value that another program supplied, if it is usable as a name."""
     value = mapping.get(key)
     return value if isinstance(value, str) and 0 < len(value) <= 200 else None

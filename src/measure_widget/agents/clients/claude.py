@@ -56,7 +56,7 @@ class ClaudeCode(Client):
         return Settings(_config_folder(Path.home()) / ".claude.json")
 
     def _find_session_file(self) -> Path:
-        """Named after the client's process: our parent, unless a launcher stands between."""
+        """The file is named after the client's process: usually, but not always, our parent."""
         folder = _config_folder(Path.home() / ".claude") / "sessions"
         parent = folder / f"{os.getppid()}.json"
         if parent.exists() or not self._first_session:
@@ -68,9 +68,9 @@ class ClaudeCode(Client):
         # The server outlives /clear and /resume, so the variable that it started with goes stale.
         if not self._session_file.exists():
             self._session_file = self._find_session_file()
-        state = _read(self._session_file)
-        self.session = text_in(state, "sessionId") or self.session
-        if status := text_in(state, "status"):
+        facts = _read(self._session_file)
+        self.session = text_in(facts, "sessionId") or self.session
+        if status := text_in(facts, "status"):
             self.busy = status != "idle"
 
     def note_call(self, meta: Mapping[str, Any]) -> str | None:

@@ -60,7 +60,8 @@ class CodexSettings(Settings):
         import tomlkit
 
         wanted, old = _parse(text), self.entry(text)
-        mark, text = "\ufeff" * text.startswith("\ufeff"), text.removeprefix("\ufeff")
+        bom = "\ufeff" if text.startswith("\ufeff") else ""
+        text = text.removeprefix(bom)
         newline = "\r\n" if "\r\n" in text else "\n"
         if not isinstance(forwarded := old.get("env_vars", []), list):
             raise ValueError(f"mcp_servers.{SERVER_NAME}.env_vars is not a list")
@@ -88,7 +89,7 @@ class CodexSettings(Settings):
         for attempt in (appended, edited):
             with suppress(ValueError, LookupError):
                 if _parse(result := attempt()) == wanted:
-                    return mark + result
+                    return bom + result
         raise ValueError("its layout cannot be edited without changing other settings")
 
 
@@ -122,7 +123,8 @@ class Codex(Client):
             _setting(user, "projects", str(folder), "trust_level")
             for folder in (root, find_checkout(root).root)
         ]
-        again = f"Run `measure-widget init --agent codex{' --user' * (used == user)}`."
+        option = " --user" if used == user else ""
+        again = f"Run `measure-widget init --agent codex{option}`."
         found = []
         if used == project and "trusted" not in trust:
             problem = "Codex reads this folder's settings only once it trusts the folder."

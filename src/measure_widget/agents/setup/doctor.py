@@ -108,7 +108,8 @@ def _registration(client: type[Client], checkout: Checkout) -> Iterator[Finding]
             problem = f"git would commit {settings.path}, which holds a path of this machine."
             yield _found("warning", client.name, problem, _run_init(client, " --shared"))
     settings, command = found[-1]  # Each file overrides those before it.
-    path, again = settings.path, _run_init(client, " --user" * (settings is user))
+    path = settings.path
+    again = _run_init(client, " --user" if settings is user else "")
     if not shutil.which(command[0]):
         problem = f"{path} starts {command[0]}, which is not found."
         fix = "Put measure-widget on the agent's PATH." if command == SHARED_COMMAND else again

@@ -12,7 +12,7 @@ _KEY = re.compile(rf"[\s,]*({_STRING})\s*:\s*")
 
 
 def _strict(text: str) -> str:
-    """Plain JSON with every character at its old offset."""
+    """Blanks out comments and trailing commas, so that every character keeps its offset."""
     for pattern in (_COMMENT, _TRAILING_COMMA):
         text = pattern.sub(lambda m: re.sub(r"[^\n]", " ", m[0]) if m[1] else m[0], text)
     return text
@@ -30,11 +30,13 @@ def get(text: str, keys: Sequence[str]) -> Any:
 
 
 def put(text: str, keys: Sequence[str], value: object) -> str:
-    """The text with `value` under `keys`, and nothing else changed."""
+    """Returns the text with `value` under `keys`, and nothing else changed."""
     if get(text, keys) == value:
         return text
     if not _strict(text).strip():
-        text += "\n" * (text[-1:] not in "\n\ufeff") + "{}\n"  # Not inside a last comment.
+        if text.removeprefix("\ufeff") and not text.endswith("\n"):
+            text += "\n"  # Otherwise the object would begin inside the last comment.
+        text += "{}\n"
     plain = _strict(text)
     indent = found[1] if (found := re.search(r'\n([ \t]+)"', plain)) else "  "
     newline = "\r\n" if "\r\n" in text else "\n"

@@ -1,5 +1,7 @@
-"""Which Jupyter servers could show the panel. A widget needs its front end in the server's
-environment, which is often not the kernel's."""
+"""Finds out which Jupyter servers could show the panel.
+
+A widget needs its front end in the server's environment, which is often not the kernel's.
+"""
 
 import json
 import shlex

@@ -33,7 +33,7 @@ class Registration:
 
 
 class GitView:
-    """What git would do with a settings file. Outside a repository: nothing."""
+    """Tells whether git would commit a settings file, and can exclude the file from git."""
 
     def __init__(self, checkout: Checkout) -> None:
         self.root = checkout.top
@@ -60,13 +60,15 @@ class GitView:
         old = self._exclude.read_bytes() if self._exclude.exists() else b""
         if wanted and lines not in old:
             self._exclude.parent.mkdir(exist_ok=True)
-            self._exclude.write_bytes(old + (b"\n" if old[-1:] not in b"\n" else b"") + lines)
+            if old and not old.endswith(b"\n"):
+                old += b"\n"
+            self._exclude.write_bytes(old + lines)
         elif not wanted and lines in old:
             self._exclude.write_bytes(old.replace(lines, b""))
 
 
 def clients_in_use(root: Path) -> list[type[Client]]:
-    """Those that are installed, or have settings in this project."""
+    """Lists the clients that are installed, or have settings in this project."""
     return [
         client
         for client in CLIENTS.values()
@@ -104,9 +106,8 @@ def register(client: type[Client], checkout: Checkout, scope: Scope) -> Registra
         path = _real_path(settings, view.root)
         if view.tracks(path):
             continue
-        text = _edited(
-            settings, LOCAL_COMMAND
-        )  # First: a file that we cannot edit is not excluded.
+        # This comes first, so that a file which we cannot edit is not excluded.
+        text = _edited(settings, LOCAL_COMMAND)
         view.exclude(path, wanted=True)
         if not view.would_commit(path):
             return Registration(settings.path, _write(path, text), scope)
@@ -117,7 +118,8 @@ def register(client: type[Client], checkout: Checkout, scope: Scope) -> Registra
         return Registration(user.path, False, "user")
     init = f"measure-widget init --agent {client.name}"
     ways = [f"  {init} --shared   # for the team: the bare command, in that file"]
-    ways += [f"  {init} --user     # for you, in every project: {user.path}"] if user else []
+    if user:
+        ways.append(f"  {init} --user     # for you, in every project: {user.path}")
     raise MeasureError(
         f"git would commit {team.path}, so this machine's path does not belong in it, and the "
         "client has no private file for one project. Run:\n" + "\nor:\n".join(ways)
@@ -149,7 +151,7 @@ def _text_of(settings: Settings) -> Iterator[str]:
 
 
 def _edited(settings: Settings, command: list[str]) -> str | None:
-    """The file's new text; None if it has the command already."""
+    """Returns the file's new text, or None if it has the command already."""
     with _text_of(settings) as old:
         if {"url", "httpUrl"} & settings.entry(old).keys():
             raise ValueError(f"another server there is named {SERVER_NAME}")
@@ -162,7 +164,7 @@ def _edited(settings: Settings, command: list[str]) -> str | None:
 
 
 def _write(path: Path, text: str | None, mode: int = 0o600) -> bool:
-    """`mode` is for a new file."""
+    """Writes the text, if there is any, and says whether it did. `mode` is for a new file."""
     if text is not None:
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, text, path.stat().st_mode if path.exists() else mode)

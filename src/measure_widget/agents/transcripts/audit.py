@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 class Auditor:
     def __init__(self) -> None:
-        self._jobs: list[_Job] = []
+        self._jobs: list[_AuditJob] = []
         self._changed = threading.Condition()
         self._filed_at = 0.0
         self._closed_at: float | None = None
@@ -52,7 +52,7 @@ class Auditor:
         `save` is then called from another thread with each finding; `None` means no change.
         `tokens_since` is called there too, so it may take its time.
         """
-        job = _Job(session, run, call_id, since, tokens_since, save)
+        job = _AuditJob(session, run, call_id, since, tokens_since, save)
         try:
             first = job.glance()
         except Exception:
@@ -71,7 +71,7 @@ class Auditor:
             self._changed.notify()
         self._worker.join()
 
-    def _may_dig(self) -> bool:
+    def _may_search_all(self) -> bool:
         if self._closed_at is not None:
             return time.monotonic() < self._closed_at + CLOSING
         return time.monotonic() > self._filed_at + PAUSE
@@ -88,7 +88,7 @@ class Auditor:
                     self._changed.wait(delay)
                     continue
             try:
-                done = job.step(last, self._may_dig())
+                done = job.step(last, self._may_search_all())
             except Exception:  # A store that is away must not end the other runs' audits.
                 _log.exception("Could not verify run %s", job.run.run_id)
                 done = last or job.age > LATE_CALL
@@ -98,7 +98,7 @@ class Auditor:
 
 
 @dataclass(eq=False)
-class _Job:
+class _AuditJob:
     session: Session
     run: Run
     call_id: str | None
@@ -121,7 +121,7 @@ class _Job:
         return self._look() or Verification(status="pending")
 
     def _look(self) -> Verification | None:
-        """An answer that needs no more waiting."""
+        """Reads on, and returns the verification if waiting longer could not change it."""
         if not self.session.format:
             return Verification(reason=NO_READER)
         self.watch.read()
@@ -130,14 +130,14 @@ class _Job:
         found = self.watch.found()
         return found if found and found.status == "ran" and not self.watch.running else None
 
-    def step(self, last: bool, may_dig: bool) -> bool:
+    def step(self, last: bool, may_search_all: bool) -> bool:
         """Looks once more, saves what is new, and says whether all is settled."""
         self.due = time.monotonic() + min(2, 0.1 + self.age / 5)
         verdict = self._look()
         if self.watch.answered:
             self.quiet_at = min(self.quiet_at, self.age + AFTER_ANSWER)
         quiet = last or self.age >= self.quiet_at or not self.session.format
-        for reach in (NEAR_BYTES, None) if quiet and may_dig else (NEAR_BYTES,):
+        for reach in (NEAR_BYTES, None) if quiet and may_search_all else (NEAR_BYTES,):
             if verdict is None and self._unsearched and self.watch.glance != reach:
                 self.watch = Watch(self.session, self.run, self.since, self.call_id, reach)
                 verdict = self._look()
@@ -154,7 +154,7 @@ class _Job:
 
     @property
     def _unsearched(self) -> bool:
-        """The query may be further back than has been read."""
+        """Whether the query may be further back than has been read."""
         return bool(self.watch.glance and self.watch.partial and not self.watch.attempts)
 
     def _count(self) -> None:

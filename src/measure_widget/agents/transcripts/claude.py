@@ -13,8 +13,8 @@ from msgspec import Struct
 from measure_widget.agents.transcripts.events import (
     UNTIMED,
     Backgrounded,
-    Bill,
     CallEvent,
+    ClientTotal,
     Damaged,
     Finished,
     Response,
@@ -33,10 +33,10 @@ from measure_widget.agents.transcripts.lines import (
 CLIENT = "claude-code"
 LABEL = "Claude Code"
 DISPATCH_TOOLS = frozenset({"Agent", "Task"})
-_BILL_BYTES = 1 << 13  # More than a `cost-state` row takes.
+_TOTAL_ROW_BYTES = 1 << 13  # More than a `cost-state` row takes.
 
 
-class _Usage(Struct, gc=False):
+class _ClaudeUsage(Struct, gc=False):
     input_tokens: Count = 0
     output_tokens: Count = 0
     cache_read_input_tokens: Count | None = None
@@ -59,7 +59,7 @@ class _Name(Struct, gc=False):
 class _Answer(Struct, gc=False):
     id: str | None = None
     model: str | None = None
-    usage: _Usage | None = None
+    usage: _ClaudeUsage | None = None
     content: list[_Name] | str = ""
 
 
@@ -76,7 +76,7 @@ class _Row(Struct, rename="camel", gc=False):
         return owner != session or self.forked_from is not None
 
 
-class _SpendingRow(_Row, rename="camel"):
+class _ClaudeSpendingRow(_Row, rename="camel"):
     """Leaves out tool inputs and outputs, so that they are skipped rather than decoded."""
 
     message: _Answer | None = None
@@ -85,7 +85,7 @@ class _SpendingRow(_Row, rename="camel"):
     model_usage: dict[str, _ModelUsage] = msgspec.field(default_factory=dict)
 
 
-class _Text(Struct):
+class _ClaudeText(Struct):
     text: str = ""
 
 
@@ -93,7 +93,7 @@ class _Block(_Name):
     text: str = ""
     input: dict[str, Any] = msgspec.field(default_factory=dict)
     tool_use_id: str = ""
-    content: list[_Text] | str | None = None
+    content: list[_ClaudeText] | str | None = None
     is_error: bool | None = None
 
 
@@ -102,21 +102,21 @@ class _Message(Struct):
     content: list[_Block] | str = ""
 
 
-class _Result(Struct, rename="camel"):
+class _ClaudeResult(Struct, rename="camel"):
     interrupted: bool = False
     background_task_id: str | None = None
     persisted_output_path: str | None = None
 
 
 class _Attachment(Struct):
-    prompt: list[_Text] | str = ""
+    prompt: list[_ClaudeText] | str = ""
 
 
-class _CallRow(_Row, rename="camel"):
+class _ClaudeCallRow(_Row, rename="camel"):
     message: _Message = msgspec.field(default_factory=_Message)
     cwd: str | None = None
     tool_use_result: msgspec.Raw = msgspec.Raw()
-    content: list[_Text] | str = ""
+    content: list[_ClaudeText] | str = ""
     attachment: _Attachment = msgspec.field(default_factory=_Attachment)
 
     @property
@@ -127,14 +127,14 @@ class _CallRow(_Row, rename="camel"):
         return _text(self.content) or _text(self.attachment.prompt) or _text(self.message.content)
 
 
-class _Meta(Struct, rename="camel"):
+class _ClaudeMeta(Struct, rename="camel"):
     agent_type: str
 
 
-_SPENDING = msgspec.json.Decoder(_SpendingRow)
-_CALLS = msgspec.json.Decoder(_CallRow)
-_RESULT = msgspec.json.Decoder(_Result)
-_META = msgspec.json.Decoder(_Meta)
+_SPENDING = msgspec.json.Decoder(_ClaudeSpendingRow)
+_CALLS = msgspec.json.Decoder(_ClaudeCallRow)
+_RESULT = msgspec.json.Decoder(_ClaudeResult)
+_META = msgspec.json.Decoder(_ClaudeMeta)
 
 
 def folder() -> Path:
@@ -173,12 +173,12 @@ def _agent_type(path: Path) -> str:
     return meta.agent_type if meta else "sub-agent"
 
 
-def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Bill | Damaged]:
+def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | ClientTotal | Damaged]:
     copied_until = 0.0
     for line in lines:
         # Usage follows a message's content, and searching backwards is also the faster way.
         spends = line.rfind(b'"input_tokens"') >= 0
-        if not (spends or (len(line) < _BILL_BYTES and b'"cost-state"' in line)):
+        if not (spends or (len(line) < _TOTAL_ROW_BYTES and b'"cost-state"' in line)):
             continue
         row = decode(_SPENDING, line)
         if row is None:
@@ -201,11 +201,11 @@ def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Bill
         # A total that began before the copied rows ended includes the parent's spending.
         elif row.cost is not None and row.start_time / 1000 >= copied_until:
             models = map(msgspec.structs.astuple, row.model_usage.values())
-            yield Bill(row.cost, tuple(map(sum, zip(*models, strict=True))))
+            yield ClientTotal(row.cost, tuple(map(sum, zip(*models, strict=True))))
 
 
 def inherited(main: Thread) -> set[str]:
-    """Nothing names the parent, so this is any session whose every response is here too."""
+    """No row names a fork's parent, so we take any session whose responses are all here too."""
 
     def rows(path: Path) -> Iterator[tuple[str, object]]:
         events = spending(Thread(path, path.stem), Lines(path))
@@ -235,7 +235,7 @@ def calls(thread: Thread, line: bytes) -> Iterator[CallEvent]:
                 call.arguments = block.input
             yield call
         elif block.type == "tool_result" and row.type == "user":
-            result = decode(_RESULT, row.tool_use_result) or _Result()
+            result = decode(_RESULT, row.tool_use_result) or _ClaudeResult()
             output = _text(block.content)
             told = _IN_BACKGROUND.match(output)  # A sub-agent's rows may lack `toolUseResult`.
             if task := result.background_task_id or (told and told[1]):
@@ -268,7 +268,7 @@ def is_prompt(line: bytes) -> bool:
     return bool(row and row.prompt)
 
 
-def _text(content: list[_Text] | list[_Block] | str | None) -> str:
+def _text(content: list[_ClaudeText] | list[_Block] | str | None) -> str:
     if isinstance(content, str):
         return content
     return "\n".join(block.text for block in content or () if block.text)

@@ -37,7 +37,7 @@ DISPATCH_TOOLS = frozenset({"spawn_agent"})
 _Milliseconds = Annotated[int, msgspec.Meta(ge=0, le=1 << 43)]
 
 
-class _Meta(Struct):
+class _CodexMeta(Struct):
     """The first row of a file."""
 
     id: str | None = None
@@ -60,10 +60,10 @@ class _Meta(Struct):
 
 class _MetaRow(Struct):
     type: Literal["session_meta"]
-    payload: _Meta
+    payload: _CodexMeta
 
 
-class _Usage(Struct, frozen=True, gc=False):
+class _CodexUsage(Struct, frozen=True, gc=False):
     input_tokens: Count = 0  # Includes both kinds of cached tokens.
     output_tokens: Count = 0
     cached_input_tokens: Count = 0
@@ -75,8 +75,8 @@ class _Usage(Struct, frozen=True, gc=False):
 
 
 class _Info(Struct, gc=False):
-    total_token_usage: _Usage
-    last_token_usage: _Usage | None = None
+    total_token_usage: _CodexUsage
+    last_token_usage: _CodexUsage | None = None
 
 
 class _Spending(Struct, gc=False):
@@ -87,23 +87,23 @@ class _Spending(Struct, gc=False):
     thread_id: str | None = None
     session_id: str | None = None
     response_id: str = ""
-    usage: _Usage | None = None
+    usage: _CodexUsage | None = None
     info: _Info | None = None
 
 
-class _SpendingRow(Struct, gc=False):
+class _CodexSpendingRow(Struct, gc=False):
     type: str
     payload: _Spending
     timestamp: Time | None = None
     ordinal: int | None = None
 
 
-class _Text(Struct):
+class _CodexText(Struct):
     text: str = ""
 
 
-class _Result(Struct, rename="camel"):
-    content: list[_Text] = msgspec.field(default_factory=list)
+class _CodexResult(Struct, rename="camel"):
+    content: list[_CodexText] = msgspec.field(default_factory=list)
     structured_content: msgspec.Raw = msgspec.Raw()
     is_error: bool | None = None
 
@@ -130,10 +130,10 @@ class _Call(Struct):
     name: str = ""
     call_id: str = ""
     arguments: Any = None
-    output: list[_Text] | str = ""
+    output: list[_CodexText] | str = ""
 
 
-class _CallRow(Struct):
+class _CodexCallRow(Struct):
     payload: _Call
     timestamp: Time = UNTIMED
     ordinal: int | None = None
@@ -144,13 +144,13 @@ class _Exec(Struct):
 
 
 _META = msgspec.json.Decoder(_MetaRow)
-_SPENDING = msgspec.json.Decoder(_SpendingRow)
-_CALLS = msgspec.json.Decoder(_CallRow)
+_SPENDING = msgspec.json.Decoder(_CodexSpendingRow)
+_CALLS = msgspec.json.Decoder(_CodexCallRow)
 _EXEC = msgspec.json.Decoder(_Exec)
-_RESULT = msgspec.json.Decoder(_Result)
+_RESULT = msgspec.json.Decoder(_CodexResult)
 _FILE_NAME = re.compile(r"(rollout-[\d-]{10})T[\d-]{8}-(.+)")
 _TAIL_BYTES = 1 << 16
-_metas: dict[Path, _Meta] = {}
+_metas: dict[Path, _CodexMeta] = {}
 
 
 def folder() -> Path:
@@ -184,12 +184,12 @@ def _rollouts(pattern: str) -> Iterator[Path]:
     return chain(folder().glob(f"*/*/*/{pattern}"), archive.glob(pattern))
 
 
-def _meta(path: Path) -> _Meta:
-    """Whose file it is. What the first row leaves out, its name and its newest usage tell."""
+def _meta(path: Path) -> _CodexMeta:
+    """Tells whose file this is: from its first row, or else its name and its newest usage."""
     if path in _metas or not path.is_file():
-        return _metas.get(path, _Meta())
+        return _metas.get(path, _CodexMeta())
     row = decode(_META, next(iter(Lines(path)), b""))
-    meta = row.payload if row else _Meta()
+    meta = row.payload if row else _CodexMeta()
     named = _FILE_NAME.match(path.stem)
     meta.id = meta.id or (named[2] if named else path.stem[-36:])
     if not meta.session_id:
@@ -203,7 +203,7 @@ def _meta(path: Path) -> _Meta:
     return meta
 
 
-def _is_copy(meta: _Meta, row: _SpendingRow | _CallRow) -> bool:
+def _is_copy(meta: _CodexMeta, row: _CodexSpendingRow | _CodexCallRow) -> bool:
     earlier = row.ordinal is not None and row.ordinal < meta.subagent_history_start_ordinal
     return earlier or row.payload.thread_id not in (None, meta.id)
 
@@ -245,8 +245,10 @@ def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Dama
                 new.tools |= held.tools
             elif held:
                 yield held
-            held, tools, began = new if totals else None, {}, None
-            if not held:
+            held, tools, began = None, {}, None
+            if totals:
+                held = new
+            else:
                 yield new
     if held:
         yield held
@@ -256,11 +258,11 @@ class _Totals:
     """Older files have only running totals, which repeat, and which a fork replays."""
 
     def __init__(self, forked_from: str | None) -> None:
-        self.previous: _Usage | None = None
+        self.previous: _CodexUsage | None = None
         self.forked_from = forked_from
-        self.replayed: set[_Usage] | None = None
+        self.replayed: set[_CodexUsage] | None = None
 
-    def advance(self, info: _Info) -> _Usage | None:
+    def advance(self, info: _Info) -> _CodexUsage | None:
         total, previous = info.total_token_usage, self.previous
         self.previous = total
         if total == previous or total in self.parents():
@@ -269,10 +271,10 @@ class _Totals:
             fields = map(msgspec.structs.astuple, (total, previous))
             steps = [now - before for now, before in zip(*fields, strict=True)]
             if min(steps) >= 0:
-                return _Usage(*steps)
+                return _CodexUsage(*steps)
         return info.last_token_usage or total
 
-    def parents(self) -> set[_Usage]:
+    def parents(self) -> set[_CodexUsage]:
         if self.replayed is None:
             path = find(self.forked_from or "")
             lines = Lines(path) if path else ()

@@ -32,7 +32,7 @@ class Response(msgspec.Struct, gc=False):
 
 
 @dataclass
-class Bill:
+class ClientTotal:
     """The client's own running total, which includes requests that have no row."""
 
     cost_usd: float
@@ -92,12 +92,12 @@ class Format(Protocol):
         """The session's main file."""
 
     def sub_agents(self, main: Thread, since: datetime | None) -> list[Thread]:
-        """Those of any depth that have written since then."""
+        """Lists the sub-agents, of any depth, that have written since that time."""
 
     def spending(
         self, thread: Thread, lines: Iterable[bytes]
-    ) -> Iterator[Response | Bill | Damaged]:
-        """Nothing that is marked as a copy from a fork's parent."""
+    ) -> Iterator[Response | ClientTotal | Damaged]:
+        """Yields what was spent, leaving out rows that are marked as copied from a parent."""
 
     def inherited(self, main: Thread) -> set[str]:
         """The ids of responses that a fork may have copied without such a mark."""

@@ -18,8 +18,9 @@ _MINUTES = re.compile(rf"{_START}(\d{{1,9}})m ?(\d\d?(?:\.\d{{1,9}})?)s")  # As 
 
 
 def count_found(filed: list[float], output: str, echoed: str = "", percent: bool = False) -> int:
-    """Numbers in `echoed` were printed by the script itself, and count only if seen again.
+    """Counts the filed numbers that the output shows.
 
+    Numbers in `echoed` were printed by the script itself, and count only if seen again.
     With `percent`, a fraction in the output also stands for its percentage.
     """
     seen = Counter(_numbers(output)) - Counter(_numbers(echoed))
@@ -41,7 +42,7 @@ def _numbers(text: str) -> Iterator[float]:
 
 
 def _rounding(number: float) -> float:
-    """Half a unit of the last digit. 1,230,000 may be rounded, but 1,200 and 0 are exact."""
+    """Returns half a unit of the last digit. 1,230,000 may be rounded; 1,200 and 0 are exact."""
     if not number:
         return 0
     _, digits, exponent = Decimal(repr(number)).normalize().as_tuple()

@@ -25,7 +25,7 @@ class _Guard(IntEnum):
 
 
 def proof(script: list[Command], first: int, last: int) -> Proof:
-    """For the commands from `first` to `last`, both included."""
+    """Tells what a status of 0 proves about the commands `first` to `last`, both included."""
     guard = _guard(script[:first])
     if guard == _Guard.UNKNOWN or _is_caught(script[last:]):
         return Proof.NONE
@@ -69,9 +69,13 @@ def _always_runs(opener: Command) -> bool:
 
 
 def _gives_up(command: Command, link: str) -> bool:
-    """An `exit` that leaves a status other than 0."""
-    status = command.args[0] if command.args else "1" if link == "||" else "0"
-    return command.program == "exit" and status.isdecimal() and status.strip("0") != ""
+    """Whether the command is an `exit` that leaves a status other than 0."""
+    if command.program != "exit":
+        return False
+    if not command.args:  # It passes on the status of the command before it.
+        return link == "||"
+    status = command.args[0]
+    return status.isdecimal() and status.strip("0") != ""
 
 
 def _diverts(command: Command, link: str) -> bool:

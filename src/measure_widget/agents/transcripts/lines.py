@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 def decode(decoder: msgspec.json.Decoder[T], data: bytes | msgspec.Raw | str) -> T | None:
-    """`None` for damaged JSON, and for JSON of another shape."""
+    """Decodes JSON. Returns `None` if it is damaged, or of another shape."""
     try:
         return decoder.decode(data)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
@@ -55,7 +55,8 @@ class Lines:
                         return  # It is being written.
                     self.offset += len(line)
                     if self._mid_line or too_long:
-                        self.skipped += not self._mid_line
+                        if not self._mid_line:
+                            self.skipped += 1
                         self._mid_line = not ended
                     else:
                         yield line
@@ -64,7 +65,7 @@ class Lines:
 
 
 def lines_since(path: Path, since: datetime | None, at_most: int | None = None) -> Lines:
-    """Starts somewhat before `since`, found by ever longer steps back from the end.
+    """Returns the lines from somewhat before `since`, found by stepping back from the end.
 
     The work follows what was written since then, not the size of the file. With `at_most`, it
     starts no further than that many bytes from the end, and counts the rest as skipped.

@@ -123,7 +123,7 @@ class StoredQuery:
         return self._handed(command.program, runs, others)
 
     def _wrapped_by(self, command: Command) -> Match | None:
-        """A launcher that we do not know, as in `conda run -n lab QUERY`."""
+        """Matches a query after a launcher that we do not know, as in `conda run -n lab QUERY`."""
         match self.steps:
             case [Command(written=[_, _, *_] as words, redirects=[], stdin=None)]:
                 before = command.args[: -len(words)]

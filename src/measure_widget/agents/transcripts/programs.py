@@ -48,7 +48,7 @@ _RUNNING = _names("eval evaluate exec execute query run sql")
 
 
 def program_runs(command: Command, others: list[str], from_stdin: bool) -> Runs:
-    """`others` are the command's arguments, but for the query."""
+    """Tells whether the command would run the query. `others` are its other arguments."""
     name = family(command.program)
     names = [family(word.rpartition("/")[2]) for word in others]
     if name in _INERT or _NOT_RUNNING.intersection(others):
@@ -84,10 +84,12 @@ def tool_runs(server: str, tool: str, arguments: object) -> Runs:
     if isinstance(arguments, dict) and any(map(arguments.get, ("dry_run", "dryRun", "claim"))):
         return "no"  # With a claim it is a filing, whatever the tool is called.
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", tool)}
-    return "no" if words & _STORING else "yes" if words & _RUNNING else "maybe"
+    if words & _STORING:
+        return "no"
+    return "yes" if words & _RUNNING else "maybe"
 
 
 def family(program: str) -> str:
-    """`python3.12` is `python`."""
+    """Drops the version from a known program's name: `python3.12` becomes `python`."""
     bare = program.rstrip("0123456789.")
     return bare if bare in DATABASES | _INTERPRETERS else program

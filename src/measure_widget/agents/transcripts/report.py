@@ -3,7 +3,7 @@
 from typing import Any
 
 from measure_widget.agents.transcripts.session import FORMATS
-from measure_widget.agents.transcripts.usage import Spent, Usage
+from measure_widget.agents.transcripts.usage import TokenCounts, Usage
 
 COLUMNS = ["Turns", "Input", "Output", "Cache read", "Cache write", "Total"]
 DEFAULT_TITLE = "Tokens per agent session"
@@ -11,8 +11,8 @@ _LISTED_TOOLS = 5
 _FILED_ROWS = 200
 
 
-def counts(spent: Spent) -> list[int]:
-    """In the order of `COLUMNS`."""
+def counts(spent: TokenCounts) -> list[int]:
+    """Returns the counts in the order of `COLUMNS`."""
     return [spent.turns, *spent.tokens, spent.total]
 
 
@@ -23,7 +23,9 @@ def source(usage: Usage) -> str:
 
 def findings(usage: Usage) -> list[str]:
     tools = [f"{name[:60]} {count:,}" for name, count in usage.by_tool.items()]
-    listed = ", ".join(tools[:_LISTED_TOOLS] + ["…"] * (len(tools) > _LISTED_TOOLS))
+    listed = ", ".join(tools[:_LISTED_TOOLS])
+    if len(tools) > _LISTED_TOOLS:
+        listed += ", …"
     lines = [
         f"Tool calls: {usage.tool_calls:,}{f' ({listed})' if tools else ''}.",
         f"Sub-agent dispatches: {usage.dispatches:,}.",
@@ -54,7 +56,7 @@ def unread_warning(usage: Usage) -> str:
 
 
 def filing_fields(usage: Usage, id: str | None, title: str | None) -> dict[str, Any]:
-    """It has no query: another session's id in one would break the trend at every run."""
+    """The filing has no query: a session's id in one would break the trend at every run."""
     rows: list[list[object]] = [["all", "", *counts(usage)]]
     for kind, parts in (("model", usage.by_model), ("agent", usage.by_agent)):
         largest = sorted(parts.items(), key=lambda part: -part[1].total)[:_FILED_ROWS]

@@ -12,7 +12,7 @@ FORMATS: tuple[Format, ...] = (claude, codex)
 
 
 class Session:
-    """`client` is the name that it gives an MCP server. Others' sessions have no files."""
+    """A session of the client with this MCP name. It has files only if `FORMATS` knows it."""
 
     def __init__(self, client: str | None, id: str | None) -> None:
         self.id = id or ""
@@ -28,7 +28,7 @@ class Session:
         return self._main
 
     def threads(self, since: datetime | None = None) -> list[Thread]:
-        """The main file first, then those of sub-agents; none while it cannot be found."""
+        """Lists the main file, then the sub-agents' files. Empty until the main one is found."""
         main = self.main
         return [main, *self.format.sub_agents(main, since)] if main and self.format else []
 

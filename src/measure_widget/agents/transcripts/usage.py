@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from measure_widget.agents.transcripts.events import MAIN, Bill, Response
+from measure_widget.agents.transcripts.events import MAIN, ClientTotal, Response
 from measure_widget.agents.transcripts.lines import lines_since
 from measure_widget.agents.transcripts.session import FORMATS, Session
 from measure_widget.model.errors import NotFoundError
@@ -15,8 +15,8 @@ KINDS = ("input", "output", "cache_read", "cache_write")
 _RECENT = 64  # The parts of one response are never further apart than this many responses.
 
 
-class Spent(Struct):
-    """`input` excludes cached tokens, and a turn is one response of a model."""
+class TokenCounts(Struct):
+    """Tokens by kind. `input` excludes cached ones, and a turn is one response of a model."""
 
     input: int = 0
     output: int = 0
@@ -38,11 +38,11 @@ class Spent(Struct):
         return self.input, self.output, self.cache_read, self.cache_write
 
 
-class Usage(Spent, kw_only=True):
+class Usage(TokenCounts, kw_only=True):
     session: str
     client: str
-    by_model: dict[str, Spent]
-    by_agent: dict[str, Spent]
+    by_model: dict[str, TokenCounts]
+    by_agent: dict[str, TokenCounts]
     tool_calls: int = 0
     by_tool: dict[str, int]
     dispatches: int = 0
@@ -94,16 +94,16 @@ def read_usage(
 class _Tally:
     def __init__(self, since: datetime | None, until: datetime | None) -> None:
         self.since, self.until = since, until
-        self.cells: dict[tuple[str, str], Spent] = defaultdict(Spent)
+        self.cells: dict[tuple[str, str], TokenCounts] = defaultdict(TokenCounts)
         self.tools: dict[str, int] = defaultdict(int)
         self.seen: set[int] = set()  # Hashes, which take a third of the room of ids.
         self.first: datetime | None = None
         self.last: datetime | None = None
-        self.bill: Bill | None = None
+        self.client_total: ClientTotal | None = None
         self.unread = 0
 
     def count(self, agent: str, events: Iterable[object]) -> None:
-        for response in self.whole(agent, events):
+        for response in self.merged(agent, events):
             if time := response.time:
                 if (self.since and time <= self.since) or (self.until and time > self.until):
                     continue
@@ -118,8 +118,8 @@ class _Tally:
             for name in response.tools.values():
                 self.tools[name] += 1
 
-    def whole(self, agent: str, events: Iterable[object]) -> Iterator[Response]:
-        """Each response once, with its first part's time and its last part's counts."""
+    def merged(self, agent: str, events: Iterable[object]) -> Iterator[Response]:
+        """Yields each response once, with its first part's time and its last part's counts."""
         recent: dict[str, Response] = {}
         for event in events:
             if isinstance(event, Response):
@@ -130,11 +130,11 @@ class _Tally:
                     self.seen.add(key)
                     recent[event.id] = event
                     if agent == MAIN:
-                        self.bill = None  # The session has gone on since that total.
+                        self.client_total = None  # The session has gone on since that total.
                     if len(recent) > _RECENT:
                         yield recent.pop(next(iter(recent)))
-            elif isinstance(event, Bill):
-                self.bill = event
+            elif isinstance(event, ClientTotal):
+                self.client_total = event
             else:
                 self.unread += 1
         yield from recent.values()
@@ -152,15 +152,17 @@ class _Tally:
             unread_lines=self.unread,
         )
         for (agent, model), cell in self.cells.items():
-            by_agent = usage.by_agent.setdefault(agent, Spent())
-            for spent in (usage, by_agent, usage.by_model.setdefault(model, Spent())):
+            by_agent = usage.by_agent.setdefault(agent, TokenCounts())
+            for spent in (usage, by_agent, usage.by_model.setdefault(model, TokenCounts())):
                 spent.add(cell.tokens, cell.turns)
         if usage.total:
             usage.cache_read_token_share = usage.cache_read / usage.total
-            usage.orchestrator_token_share = usage.by_agent.get(MAIN, Spent()).total / usage.total
-        if self.bill:
-            usage.cost_usd = self.bill.cost_usd
-            pairs = zip(self.bill.tokens, usage.tokens, strict=False)
+            usage.orchestrator_token_share = (
+                usage.by_agent.get(MAIN, TokenCounts()).total / usage.total
+            )
+        if self.client_total:
+            usage.cost_usd = self.client_total.cost_usd
+            pairs = zip(self.client_total.tokens, usage.tokens, strict=False)
             rest = tuple(billed - counted for billed, counted in pairs)
             if rest and min(rest) >= 0:
                 usage.side_requests = dict(zip(KINDS, rest, strict=True))
