@@ -43,17 +43,17 @@ def receive(project):
 @pytest.fixture
 def link(reruns, repo):
     """Shows a live link, with no server behind it: its prompts stay in the outbox."""
-    beacons = []
+    link_files = []
 
     def link(session="s-1", folder=repo, can_send=True, busy=None):
-        beacons.append(link_file := LinkFile(reruns.file.folder))
+        link_files.append(link_file := LinkFile(reruns.file.folder))
         who = {"session": session, "client": "claude-code", "label": "Claude Code"}
-        state = {"folder": str(folder), "can_send": can_send, "busy": busy, "active_at": now()}
-        link_file.show(Link(id=link_file.id, **who, **state))
+        facts = {"folder": str(folder), "can_send": can_send, "busy": busy, "active_at": now()}
+        link_file.write(Link(id=link_file.id, **who, **facts))
         return link_file
 
     yield link
-    for link_file in beacons:
+    for link_file in link_files:
         link_file.close()
 
 

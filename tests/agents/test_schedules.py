@@ -50,8 +50,8 @@ def test_it_is_sent_once_however_many_servers_look(hourly, reruns, link, advance
     advance(hours=5)
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda _: send_due(Reruns(open_project())), range(6)))
-    state = reruns.file.read()
-    assert (len(state.outbox), len(state.scheduled_at)) == (1, 1)
+    contents = reruns.file.read()
+    assert (len(contents.outbox), len(contents.scheduled_at)) == (1, 1)
 
 
 def test_it_waits_for_an_idle_link_on_its_branch(hourly, reruns, link, repo, tmp_path):
@@ -99,8 +99,8 @@ def test_it_backs_off_after_failures_and_recovers(hourly, reruns, file, link):
 
 def test_the_daily_cap_holds_until_a_day_has_passed(hourly, reruns, file, link):
     link()
-    with reruns.file.edit() as state:
-        state.daily_cap = 2
+    with reruns.file.edit() as contents:
+        contents.daily_cap = 2
     sent = []
     for _ in range(3):
         file()

@@ -18,9 +18,9 @@ _STATES: dict[str, tuple[str, Tone]] = {
 def add_agents(header: Header, reruns: Reruns) -> None:
     """Trouble with the private folder is shown in place of the links: the cards still show."""
     try:
-        links, state = reruns.links(), reruns.file.read()
-        if state.requests or state.schedules:
-            state = reruns.settle({*state.requests, *state.schedules})
+        links, contents = reruns.links(), reruns.file.read()
+        if contents.requests or contents.schedules:
+            contents = reruns.settle({*contents.requests, *contents.schedules})
     except MeasureError as error:
         header.links = [Text(text=str(error), tone="bad")]
         return
@@ -30,10 +30,10 @@ def add_agents(header: Header, reruns: Reruns) -> None:
     ] or [Text(text="No agent linked", tone="muted")]
     header.activity = {
         id: _activity(request)
-        for id, request in state.requests.items()
+        for id, request in contents.requests.items()
         if not (request.scheduled and request.state == "done")
     }
-    header.schedules = {id: _schedule(schedule) for id, schedule in state.schedules.items()}
+    header.schedules = {id: _schedule(schedule) for id, schedule in contents.schedules.items()}
     if header.can_send:
         header.actions.insert(0, Action(label="Re-run all stale", name="rerun_stale"))
 

@@ -6,13 +6,13 @@ from measure_widget.project import Project
 
 
 def latest_run(project: Project, id: str, branch: str | None) -> Run | None:
-    """`branch` is None for any, and empty for runs that have none."""
+    """Returns a card's newest run. `branch` is None for any, and empty for runs with none."""
     cards = project.cards(1, ids=[id], branch=branch)
     return cards[0].latest if cards else None
 
 
 def answer_to(project: Project, request: Request) -> Run | None:
-    """A run since the request: on its branch, or from its session if that has moved on."""
+    """Finds a run that is newer than the request, and on its branch or from its session."""
     if request.by:
         children = project.cards(None, parent=request.measurement)
         runs = [card.latest for card in children if card.latest.breakdown]

@@ -1,4 +1,4 @@
-"""The one gate between a stored query and an agent."""
+"""Decides whether a stored query may go to an agent. Every prompt passes through here."""
 
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.run import Run
@@ -15,7 +15,7 @@ class NeedsApproval(MeasureError):
 
 
 def visible(query: str) -> str:
-    """For approval: invisible and direction-changing characters are spelled out."""
+    """Spells out a query's invisible and direction-changing characters, for its approver."""
     text = query.replace("\r\n", "\n")
     return "".join(c if c.isprintable() or c in "\n\t" else f"‹U+{ord(c):04X}›" for c in text)
 
@@ -28,8 +28,10 @@ def why_not_rerunnable(run: Run) -> str | None:
     return None
 
 
-def pass_gate(project_key: str, run: Run, approve: str | None, must_see: bool = False) -> None:
-    """Raises unless the run's query may go to an agent. `approve` is the hash that a person saw."""
+def require_approval(
+    project_key: str, run: Run, approve: str | None, must_see: bool = False
+) -> None:
+    """Raises unless the query may go to an agent. `approve` is the hash that a person saw."""
     if why := why_not_rerunnable(run):
         raise MeasureError(why)
     query = run.query or ""

@@ -17,14 +17,14 @@ _HEAD_FILES = ("HEAD", "reftable/tables.list")
 
 
 class LinkFile:
-    """A server's own entry among the links."""
+    """The file by which a running MCP server tells panels that its agent is there."""
 
     def __init__(self, folder: Path) -> None:
         self.id = uuid.uuid4().hex
         self._path = folder / f"{self.id}.link"
         self._lock = FileLock(self._path.with_suffix(".lock"), thread_local=False)
 
-    def show(self, link: Link) -> None:
+    def write(self, link: Link) -> None:
         if not self._lock.is_locked:
             self._lock.acquire()
         replace_file(self._path, link.model_dump_json())
@@ -40,7 +40,7 @@ def _remove(path: Path) -> None:
 
 
 def live_links(folder: Path) -> list[Link]:
-    """Every running server, the most recently active first. Clears away the dead."""
+    """Lists running servers, the most recently active first, and removes dead ones' files."""
     links = []
     for path in folder.glob("*.link"):
         with suppress(OSError, ValueError):  # Gone meanwhile, or written by another version.
@@ -53,7 +53,7 @@ def live_links(folder: Path) -> list[Link]:
 
 
 def branch_in(folder: str) -> str | None:
-    """Always current, though git is asked only when HEAD has changed."""
+    """Returns the folder's current branch. git is asked only when HEAD has changed."""
     try:
         checkout = find_checkout(folder)
         files = [checkout.git_dir / name for name in _HEAD_FILES] if checkout.git_dir else []
@@ -68,7 +68,7 @@ def _branch(checkout: Checkout, head: tuple[bytes, ...]) -> str | None:
 
 
 def one_per_session(links: list[Link]) -> list[Link]:
-    """Codex starts a server for each sub-agent too, under the same session."""
+    """Keeps each session's first link, since Codex starts a server for each sub-agent too."""
     first: dict[str, Link] = {}
     for link in links:
         first.setdefault(link.session, link)

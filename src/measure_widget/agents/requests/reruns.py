@@ -1,16 +1,16 @@
-"""Asking an agent to measure again. Nothing here runs a query: it only writes prompts."""
+"""Asks an agent to measure again. Nothing here runs a query: it only writes prompts."""
 
 import uuid
 from collections.abc import Iterable
 from datetime import timedelta
 
 from measure_widget.agents.requests.answers import answer_to, latest_run
-from measure_widget.agents.requests.approval import NeedsApproval, pass_gate
+from measure_widget.agents.requests.approval import NeedsApproval, require_approval
 from measure_widget.agents.requests.links import branch_in, live_links, one_per_session
 from measure_widget.agents.requests.prompts import write_prompt
+from measure_widget.agents.requests.request_file import RequestFile, RequestFileContents
 from measure_widget.agents.requests.schedules import new_schedule, why_paused
-from measure_widget.agents.requests.state import RequestFile, RequestState
-from measure_widget.agents.requests.targets import NeedsChoice, NoLink, natural_target, reachable
+from measure_widget.agents.requests.targets import NeedsChoice, NoLink, default_target, reachable
 from measure_widget.agents.requests.types import Link, Request, Schedule, StaleResult
 from measure_widget.model import limits
 from measure_widget.model.card import Card
@@ -45,9 +45,9 @@ class Reruns:
         return links
 
     def token(self) -> str:
-        """Differs whenever anything that a panel shows of links or requests would."""
-        stamp, state = self.file.stamp(), self.file.read()
-        states = [request.state for request in state.requests.values()]
+        """Returns a digest that changes whenever what a panel shows of links or requests does."""
+        stamp, contents = self.file.stamp(), self.file.read()
+        states = [request.state for request in contents.requests.values()]
         links = sorted(link.model_dump_json(exclude={"active_at"}) for link in self.links())
         return query_hash(repr((stamp, states, links)))
 
@@ -61,31 +61,31 @@ class Reruns:
     ) -> Request:
         """Prompt a live agent to re-run the card as shown or, with `by`, to break it down."""
         run = card.latest
-        pass_gate(self.project.key, run, approve)
+        require_approval(self.project.key, run, approve)
         links = reachable(self.links(), link)
-        target = links[0] if link else natural_target(run, links)
+        target = links[0] if link else default_target(run, links)
         self.settle([run.id])
-        with self.file.edit() as state:
-            return self.post(state, run, target, by=by, timeout=timeout)
+        with self.file.edit() as contents:
+            return self.post(contents, run, target, by=by, timeout=timeout)
 
     def prompt(self, card: Card, approve: str | None = None, by: str | None = None) -> str:
-        """The prompt, for the person to carry to an agent. The card then waits for its answer."""
+        """Returns a prompt for the person to paste. The card then waits for the answer."""
         run = card.latest
-        pass_gate(self.project.key, run, approve)
-        request = _new_request(run, _patience(run) + TIME_TO_PASTE, by)
+        require_approval(self.project.key, run, approve)
+        request = _new_request(run, _default_timeout(run) + TIME_TO_PASTE, by)
         self.settle([run.id])
-        with self.file.edit() as state:
-            waiting = state.requests.get(run.id)
+        with self.file.edit() as contents:
+            waiting = contents.requests.get(run.id)
             if waiting and _repeats(request, waiting):
                 waiting.expires_at = max(waiting.expires_at, request.expires_at)
                 request = waiting
             else:
-                state.add(request)
+                contents.add(request)
         return write_prompt(run, request)
 
     def post(
         self,
-        state: RequestState,
+        contents: RequestFileContents,
         run: Run,
         link: Link,
         *,
@@ -94,21 +94,21 @@ class Reruns:
         scheduled: bool = False,
     ) -> Request:
         """Leave a prompt for a link's server to deliver, unless the same one is on its way."""
-        pass_gate(self.project.key, run, None)
-        request = _new_request(run, timeout or _patience(run), by)
-        waiting = state.requests.get(run.id)
+        require_approval(self.project.key, run, None)
+        request = _new_request(run, timeout or _default_timeout(run), by)
+        waiting = contents.requests.get(run.id)
         if waiting and _repeats(request, waiting) and waiting.session == link.session:
             return waiting
         if waiting and waiting.open and waiting.link:
             raise MeasureError(f"{run.id!r} is waiting for another answer. Wait, or cancel that.")
         request.link, request.session, request.client = link.id, link.session, link.client
         request.branch, request.scheduled = link.branch, scheduled
-        state.add(request)
-        state.outbox[request.id] = write_prompt(run, request)
+        contents.add(request)
+        contents.outbox[request.id] = write_prompt(run, request)
         return request
 
     def send_stale(self, link: str | None = None) -> list[StaleResult]:
-        """Re-run what is stale on the branches where an agent is. Skips rather than asks."""
+        """Re-run the stale cards. One that needs an approval or a choice of agent is skipped."""
         links = reachable(self.links(), link)
         stale: dict[str, Card] = {}
         for branch in dict.fromkeys([*(each.branch or "" for each in links), None]):
@@ -119,16 +119,16 @@ class Reruns:
         # An agent answers in turn, so each request also waits out those ahead of it.
         queues = {each.id: timedelta() for each in links}
         sent = 0
-        with self.file.edit() as state:
+        with self.file.edit() as contents:
             for id, card in stale.items():
                 run = card.latest
                 try:
-                    pass_gate(self.project.key, run, None)
-                    target = natural_target(run, links)
+                    require_approval(self.project.key, run, None)
+                    target = default_target(run, links)
                     if sent == STALE_AT_ONCE:
                         raise MeasureError(f"{sent} go at a time. Ask again when they are done.")
-                    timeout = queues[target.id] + _patience(run)
-                    outcomes[id].request = self.post(state, run, target, timeout=timeout)
+                    timeout = queues[target.id] + _default_timeout(run)
+                    outcomes[id].request = self.post(contents, run, target, timeout=timeout)
                     queues[target.id], sent = timeout, sent + 1
                 except MeasureError as error:
                     outcomes[id].skipped = str(error)
@@ -136,45 +136,47 @@ class Reruns:
 
     def cancel(self, id: str) -> None:
         """Stop waiting for a card's answer or, if the wait has ended, dismiss its mark."""
-        with self.file.edit() as state:
-            if (request := state.requests.get(id)) and request.open:
-                recalled = request.id in state.outbox
-                state.end(request, "cancelled", None if recalled else "The agent may still answer.")
+        with self.file.edit() as contents:
+            if (request := contents.requests.get(id)) and request.open:
+                recalled = request.id in contents.outbox
+                contents.end(
+                    request, "cancelled", None if recalled else "The agent may still answer."
+                )
             elif request:
-                del state.requests[id]
+                del contents.requests[id]
 
     def fail(self, id: str, reason: str, client: str | None, session: str | None) -> None:
-        """An agent says that the query failed, whether or not it was asked from here."""
+        """Record an agent's report that a query failed, whether or not a request asked for it."""
         run = self.project.card(id).latest
         _require_text("reason", reason, limits.CLAIM_CHARS)
         self.settle([id])
-        with self.file.edit() as state:
-            request = state.requests.get(id)
+        with self.file.edit() as contents:
+            request = contents.requests.get(id)
             if request is None or request.state == "done":
-                request = state.requests[id] = _new_request(run, timedelta())
+                request = contents.requests[id] = _new_request(run, timedelta())
                 request.client, request.session = client, session
-            state.end(request, "failed", mask_credentials(reason.strip()))
+            contents.end(request, "failed", mask_credentials(reason.strip()))
 
     def schedule(self, card: Card, every: str, approve: str | None = None) -> Schedule:
-        """Only for a person: no MCP tool and no file of a project may reach this."""
+        """Turn on a schedule. Only a person may: no MCP tool or project file may reach this."""
         schedule = new_schedule(card.latest, every)
-        pass_gate(self.project.key, card.latest, approve, must_see=True)
-        with self.file.edit() as state:
-            state.schedules[card.id] = schedule
+        require_approval(self.project.key, card.latest, approve, must_see=True)
+        with self.file.edit() as contents:
+            contents.schedules[card.id] = schedule
         return schedule
 
     def unschedule(self, id: str) -> None:
-        with self.file.edit() as state:
-            if state.schedules.pop(id, None) is None:
+        with self.file.edit() as contents:
+            if contents.schedules.pop(id, None) is None:
                 raise NotFoundError(f"{id!r} has no schedule.")
 
-    def settle(self, ids: Iterable[str]) -> RequestState:
-        """Updates requests and schedules from the store, however a run arrived there."""
+    def settle(self, ids: Iterable[str]) -> RequestFileContents:
+        """End these cards' answered requests, and pause their outdated schedules."""
         # The store is read before the file is locked: a team store can be slow to answer.
-        state = self.file.read()
+        contents = self.file.read()
         answers, pauses = {}, {}
         for id in ids:
-            request, schedule = state.requests.get(id), state.schedules.get(id)
+            request, schedule = contents.requests.get(id), contents.schedules.get(id)
             if request and request.state != "done" and (run := answer_to(self.project, request)):
                 answers[request.id] = run
             if schedule is None or schedule.paused:
@@ -182,26 +184,26 @@ class Reruns:
             if why := why_paused(schedule, latest_run(self.project, id, schedule.branch or "")):
                 pauses[id, schedule.query_hash] = why
         if not answers and not pauses:
-            return state
-        with self.file.edit() as state:
-            for request in state.requests.values():
+            return contents
+        with self.file.edit() as contents:
+            for request in contents.requests.values():
                 if request.id in answers and request.state != "done":
-                    state.answer(request, answers[request.id])
-            for id, schedule in state.schedules.items():
+                    contents.answer(request, answers[request.id])
+            for id, schedule in contents.schedules.items():
                 schedule.paused = pauses.get((id, schedule.query_hash), schedule.paused)
-        return state
+        return contents
 
     def follow(self, request: Request) -> Request:
-        """The request as it stands now, even if another has taken its place."""
-        state = self.settle([request.measurement])
-        current = state.requests.get(request.measurement)
+        """Returns the request as it stands now, even if another has taken its place."""
+        contents = self.settle([request.measurement])
+        current = contents.requests.get(request.measurement)
         if current and current.id == request.id:
             return current
         gone = request.model_copy()
         if run := answer_to(self.project, gone):
-            state.answer(gone, run)
+            contents.answer(gone, run)
         else:
-            state.end(gone, "cancelled", "It was dismissed, or a newer request took its place.")
+            contents.end(gone, "cancelled", "It was dismissed, or a newer request took its place.")
         return gone
 
 
@@ -224,8 +226,8 @@ def _repeats(request: Request, waiting: Request) -> bool:
     return waiting.open and (waiting.by, waiting.query_hash) == (request.by, request.query_hash)
 
 
-def _patience(run: Run) -> timedelta:
-    """Longer for a query that was seen to be slow: twice its time, and two minutes to file."""
+def _default_timeout(run: Run) -> timedelta:
+    """A query that was seen to be slow gets twice its time, and two minutes for the filing."""
     started, finished = run.verification.started_at, run.verification.finished_at
     took = finished - started if started and finished else timedelta()
     return max(TIMEOUT, min(2 * took + timedelta(minutes=2), timedelta(days=1)))

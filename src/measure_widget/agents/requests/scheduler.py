@@ -1,4 +1,4 @@
-"""Sends what is due. Every server calls this; the file's lock makes it happen once."""
+"""Sends the scheduled prompts that are due. Every server tries; the file's lock lets one do it."""
 
 from measure_widget.agents.requests.answers import latest_run
 from measure_widget.agents.requests.reruns import Reruns
@@ -12,29 +12,29 @@ def send_due(reruns: Reruns) -> None:
     links = reruns.links() if ids else []
     if not any(link.idle for link in links):
         return
-    state = reruns.settle(ids)
+    contents = reruns.settle(ids)
     runs = {
         schedule.measurement: latest_run(
             reruns.project, schedule.measurement, schedule.branch or ""
         )
-        for schedule in due(state)
+        for schedule in due(contents)
     }
-    with reruns.file.edit() as state:
-        for schedule in due(state):
+    with reruns.file.edit() as contents:
+        for schedule in due(contents):
             run, interval = runs.get(schedule.measurement), parse_duration(schedule.every)
             if (
                 run is None
                 or why_paused(schedule, run)
-                or len(state.scheduled_at) >= state.daily_cap
+                or len(contents.scheduled_at) >= contents.daily_cap
             ):
                 continue
             if run.measured_at + interval > now():  # Someone measured it meanwhile.
                 schedule.next_at, schedule.failures = run.measured_at + interval, 0
-            elif link := idle_link(state, run, links):
+            elif link := idle_link(contents, run, links):
                 try:
-                    reruns.post(state, run, link, scheduled=True)
+                    reruns.post(contents, run, link, scheduled=True)
                 except MeasureError as error:
                     schedule.paused = str(error)
                 else:
                     schedule.next_at = now() + interval
-                    state.scheduled_at.append(now())
+                    contents.scheduled_at.append(now())

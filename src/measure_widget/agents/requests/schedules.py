@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from measure_widget.agents.requests.state import RequestState
+from measure_widget.agents.requests.request_file import RequestFileContents
 from measure_widget.agents.requests.targets import on_branch_of
 from measure_widget.agents.requests.types import Link, Schedule
 from measure_widget.model.errors import MeasureError
@@ -14,7 +14,7 @@ SHORTEST, LONGEST = timedelta(minutes=1), timedelta(days=366)
 
 
 def new_schedule(run: Run, every: str) -> Schedule:
-    """First due one interval after the run: at once, if that has passed."""
+    """A new schedule is first due one interval after the run, or at once if that has passed."""
     try:
         interval = parse_duration(every)
     except ValueError as error:
@@ -38,21 +38,21 @@ def why_paused(schedule: Schedule, latest: Run | None) -> str | None:
     return None
 
 
-def due(state: RequestState) -> list[Schedule]:
-    """Longest overdue first; none once the day's cap is reached."""
-    if len(state.scheduled_at) >= state.daily_cap:
+def due(contents: RequestFileContents) -> list[Schedule]:
+    """Lists the due schedules, longest overdue first. None is due after the day's cap."""
+    if len(contents.scheduled_at) >= contents.daily_cap:
         return []
-    waiting = {request.measurement for request in state.open_requests()}
+    waiting = {request.measurement for request in contents.open_requests()}
     ready = (
         schedule
-        for id, schedule in state.schedules.items()
+        for id, schedule in contents.schedules.items()
         if not schedule.paused and schedule.next_at <= now() and id not in waiting
     )
     return sorted(ready, key=lambda schedule: schedule.next_at)
 
 
-def idle_link(state: RequestState, run: Run, links: list[Link]) -> Link | None:
+def idle_link(contents: RequestFileContents, run: Run, links: list[Link]) -> Link | None:
     """The most recently active link on the run's branch that has nothing to do."""
-    asked = {request.session for request in state.open_requests()}
+    asked = {request.session for request in contents.open_requests()}
     free = (link for link in links if link.idle and link.session not in asked)
     return next((link for link in free if on_branch_of(run, link)), None)

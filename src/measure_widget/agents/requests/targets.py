@@ -1,4 +1,4 @@
-"""Which live link a prompt goes to."""
+"""Chooses the live link that a prompt goes to."""
 
 from measure_widget.agents.requests.types import Link
 from measure_widget.model.errors import MeasureError
@@ -23,15 +23,15 @@ def on_branch_of(run: Run, link: Link) -> bool:
 
 
 def reachable(links: list[Link], name: str | None = None) -> list[Link]:
-    """Those that take prompts; with a link's id or session, that one alone."""
+    """Returns the links that take prompts. `name`, a link's id or session, picks one of them."""
     found = [link for link in links if link.can_send and name in (None, link.id, link.session)]
     if not found and name is not None:
         raise NoLink(f"No live session {name!r} takes prompts. See `measure-widget sessions`.")
     return found
 
 
-def natural_target(run: Run, links: list[Link]) -> Link:
-    """The session that filed the run, else the only one; and only on the run's branch."""
+def default_target(run: Run, links: list[Link]) -> Link:
+    """Picks the session that filed the run, or else the only one, if it is on the run's branch."""
     if not links:
         raise NoLink(
             "No agent that takes prompts is running in this project. Start Claude Code or Codex "

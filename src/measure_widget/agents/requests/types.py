@@ -5,7 +5,7 @@ from typing import Literal
 
 from measure_widget.model.fields import Model
 
-State = Literal["sent", "received", "done", "failed", "cancelled", "timed_out"]
+RequestState = Literal["sent", "received", "done", "failed", "cancelled", "timed_out"]
 
 
 class Link(Model):
@@ -17,14 +17,14 @@ class Link(Model):
     label: str
     branch: str | None = None
     folder: str
-    """Where the server runs; a full path."""
+    """The full path of the folder where the server runs."""
     can_send: bool
     busy: bool | None
     active_at: datetime
 
     @property
     def idle(self) -> bool:
-        """It takes prompts, and is not known to be busy."""
+        """Whether the agent takes prompts and is not known to be busy."""
         return self.can_send and not self.busy
 
 
@@ -35,23 +35,23 @@ class Request(Model):
     measurement: str
     query_hash: str | None = None
     after_run: str | None = None
-    """The run that was shown when it was made."""
+    """The run that the card showed when the request was made."""
     by: str | None = None
-    state: State = "sent"
+    state: RequestState = "sent"
     reason: str | None = None
     link: str | None = None
-    """None when the person carries the prompt to an agent."""
+    """The id of the link that delivers the prompt, or None if the person pastes it."""
     session: str | None = None
     client: str | None = None
     branch: str | None = None
     scheduled: bool = False
     created_at: datetime
     first_asked_at: datetime | None = None
-    """If it replaced an unanswered request, on which the agent may still be working."""
+    """When the unanswered request that this one replaced was made. The agent may still be on it."""
     expires_at: datetime
     ended_at: datetime | None = None
     run_id: str | None = None
-    """The run that answered it."""
+    """The run that answered the request."""
 
     @property
     def open(self) -> bool:
@@ -65,7 +65,7 @@ class Schedule(Model):
     query_hash: str
     next_at: datetime
     failures: int = 0
-    """Requests in a row that brought no run."""
+    """How many requests in a row brought no run."""
     paused: str | None = None
 
 

@@ -41,17 +41,18 @@ def command(
     elif id:
         reruns.unschedule(id)
     if daily_cap is not None:
-        with reruns.file.edit() as state:
-            state.daily_cap = daily_cap
-    state = reruns.settle(reruns.file.read().schedules)
+        with reruns.file.edit() as contents:
+            contents.daily_cap = daily_cap
+    contents = reruns.settle(reruns.file.read().schedules)
     if as_json:
-        print_json(list(state.schedules.values()))
-    elif not state.schedules:
+        print_json(list(contents.schedules.values()))
+    elif not contents.schedules:
         say("No schedules. Turn one on with `measure-widget schedule ID --every 1d`.")
     else:
-        rows = [(s.measurement, s.branch, s.every, _next(s)) for s in state.schedules.values()]
+        rows = [(s.measurement, s.branch, s.every, _next(s)) for s in contents.schedules.values()]
         print_table(("Id", "Branch", "Every", "Next"), rows)
-        say(f"{len(state.scheduled_at)} of at most {state.daily_cap} sent in the last 24 hours.")
+        sent = len(contents.scheduled_at)
+        say(f"{sent} of at most {contents.daily_cap} sent in the last 24 hours.")
         if not any(link.can_send for link in reruns.links()):
             say("Nothing is sent until Claude Code or Codex is running in this project.")
 

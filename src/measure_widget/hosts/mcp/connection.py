@@ -19,8 +19,8 @@ class Caller(NamedTuple):
 
 
 @contextmanager
-def extra(what: str) -> Iterator[None]:
-    """Around work that must never take a filing, or the server, down with it."""
+def best_effort(what: str) -> Iterator[None]:
+    """Logs and swallows any error in the block, so that it cannot fail a filing or the server."""
     try:
         yield
     except Exception as error:
@@ -36,7 +36,7 @@ class Connection:
 
     def caller(self, meta: Mapping[str, Any]) -> Caller:
         call_id = None
-        with extra("tell who is calling"):
+        with best_effort("tell who is calling"):
             call_id = self.client.note_call(meta)
             self.client.refresh()
         self.active_at = now()

@@ -5,7 +5,7 @@ from datetime import datetime
 from measure_widget.agents.requests.reruns import Reruns
 from measure_widget.agents.transcripts.audit import Auditor
 from measure_widget.agents.transcripts.session import Session
-from measure_widget.hosts.mcp.connection import Caller, extra
+from measure_widget.hosts.mcp.connection import Caller, best_effort
 from measure_widget.model.filing import Filing
 from measure_widget.model.run import Run, Tokens, Verification
 from measure_widget.project import Filer, Project, Receipt
@@ -28,13 +28,13 @@ class Recorder:
         pending = Verification(status="pending") if session.format else None
         receipt = project.file(filing, Filer("mcp", caller.client, caller.session, pending))
         asked_at = glance = None
-        with extra("end the request"):
+        with best_effort("end the request"):
             asked_at = _end_request(project, receipt.run)
         if pending:
-            with extra("verify the run"):
+            with best_effort("verify the run"):
                 glance = self._audit(project, receipt, session, caller.call_id, asked_at)
         if pending and glance is None:
-            with extra("give up verifying the run"):
+            with best_effort("give up verifying the run"):
                 project.annotate(receipt.run.run_id, verification=Verification())
         return receipt, glance
 
@@ -72,8 +72,8 @@ class Recorder:
 
 def _end_request(project: Project, run: Run) -> datetime | None:
     """When the run was asked for, if it was."""
-    state = Reruns(project).settle(filter(None, [run.id, run.parent]))
-    answered = (request for request in state.requests.values() if request.run_id == run.run_id)
+    contents = Reruns(project).settle(filter(None, [run.id, run.parent]))
+    answered = (request for request in contents.requests.values() if request.run_id == run.run_id)
     return max((each.first_asked_at or each.created_at for each in answered), default=None)
 
 

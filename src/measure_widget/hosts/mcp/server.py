@@ -59,7 +59,7 @@ class MeasureServer:
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
-        server.middleware.append(self._greet)
+        server.middleware.append(self._connect_early)
 
         def refuse(id: int | str | None, reason: str) -> None:
             error = types.ErrorData(code=types.INVALID_REQUEST, message=reason)
@@ -88,7 +88,7 @@ class MeasureServer:
         self._close()
         os._exit(0)  # An orderly exit would wait for the thread that reads standard input.
 
-    async def _greet(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+    async def _connect_early(self, ctx: Context, call_next: CallNext) -> HandlerResult:
         """The link begins with the first message that follows the client's introduction."""
         if ctx.session.client_params:
             self._connect(ctx)

@@ -17,7 +17,7 @@ _TOO_LONG = (
     "Aggregate the data, or split it over several measurements."
 )
 # More than any valid filing has. Parsed, each takes a hundred times its two bytes.
-_VALUES = 400_000
+_MAX_VALUES = 400_000
 _EDGE = 4096
 _ID = rb'"id"\s*:\s*(0|-?[1-9]\d{0,18}|"[\w .:-]{1,100}")\s*'
 _PLAIN_MEMBER = rb'"\w+"\s*:\s*"[^"\\]*"\s*'
@@ -63,12 +63,14 @@ def _request_id(head: bytes, tail: bytes) -> int | str | None:
     return json.loads(found[1]) if found else None
 
 
-def _crowded(text: bytes) -> bool:
-    return sum(map(text.count, b",[{")) > _VALUES
+def _has_too_many_values(text: bytes) -> bool:
+    return sum(map(text.count, b",[{")) > _MAX_VALUES
 
 
 def _fault(line: bytes) -> str | None:
-    if _crowded(line) and _crowded(re.sub(rb'"(?:[^"\\]++|\\.)*+"?', b"", line, count=_VALUES)):
+    if _has_too_many_values(line) and _has_too_many_values(
+        re.sub(rb'"(?:[^"\\]++|\\.)*+"?', b"", line, count=_MAX_VALUES)
+    ):
         return (
             f"The call has too many values. The limits are {limits.SERIES} series of "
             f"{limits.POINTS:,} points, and {limits.ROWS:,} rows by {limits.COLUMNS} columns."

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from measure_widget.agents.clients import client_named
 from measure_widget.agents.requests.links import live_links
-from measure_widget.agents.requests.types import Link, Request, Schedule, State
+from measure_widget.agents.requests.types import Link, Request, RequestState, Schedule
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.fields import Model
 from measure_widget.model.run import Run
@@ -26,14 +26,16 @@ LONGEST_BACK_OFF = 64
 KEEP_FINISHED = timedelta(hours=1)
 
 
-class RequestState(Model):
+class RequestFileContents(Model):
+    """Everything that the request file holds."""
+
     requests: dict[str, Request] = Field(default_factory=dict)
-    """The newest one of each measurement."""
+    """Each measurement's newest request, by the measurement's id."""
     outbox: dict[str, str] = Field(default_factory=dict)
     """Prompts that no server has picked up yet, by request id."""
     schedules: dict[str, Schedule] = Field(default_factory=dict)
     scheduled_at: list[datetime] = Field(default_factory=list)
-    """When schedules sent a prompt, over the last day."""
+    """The times at which schedules sent a prompt, over the last day."""
     daily_cap: int = DAILY_CAP
 
     def open_requests(self) -> list[Request]:
@@ -45,7 +47,7 @@ class RequestState(Model):
             request.first_asked_at = earlier.first_asked_at or earlier.created_at
         self.requests[request.measurement] = request
 
-    def end(self, request: Request, state: State, reason: str | None = None) -> None:
+    def end(self, request: Request, state: RequestState, reason: str | None = None) -> None:
         ended = min(now(), request.expires_at) if state == "timed_out" else now()
         schedule = self.schedules.get(request.measurement)
         if schedule and request.scheduled and (request.open or state == "done"):
@@ -56,17 +58,20 @@ class RequestState(Model):
         self.outbox.pop(request.id, None)
 
     def answer(self, request: Request, run: Run) -> None:
-        faithful = request.by or query_hash(run.query or "") == request.query_hash
-        self.end(request, "done", None if faithful else "The new run has a different query.")
+        as_asked = request.by or query_hash(run.query or "") == request.query_hash
+        self.end(request, "done", None if as_asked else "The new run has a different query.")
         request.run_id = run.run_id
 
-    def catch_up(self, links: list[Link]) -> bool:
-        """Also says whether a link was lost, which a later reader could no longer tell."""
+    def expire(self, links: list[Link]) -> bool:
+        """Ends the requests that timed out or lost their link, and forgets old ones.
+
+        Returns whether a link was lost. That must be saved, as a later reader could not tell.
+        """
         moment, lost = now(), False
         live = {link.id for link in links} | {link.session for link in links}
         for request in self.open_requests():
             if moment >= request.expires_at:
-                self.end(request, "timed_out", _silence(request))
+                self.end(request, "timed_out", _timeout_reason(request))
             elif request.link and not live & {request.link, request.session}:
                 self.end(request, "failed", "The agent's session ended before it answered.")
                 lost = True
@@ -82,7 +87,7 @@ class RequestState(Model):
         return lost
 
 
-def _silence(request: Request) -> str:
+def _timeout_reason(request: Request) -> str:
     seconds = (request.expires_at - request.created_at).total_seconds()
     if request.link is None:
         cause = "Paste the prompt into an agent that has the `measure` server."
@@ -94,30 +99,32 @@ def _silence(request: Request) -> str:
 
 
 class RequestFile:
+    """Reads and changes `requests.json` in a project's private folder."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.path = folder / "requests.json"
 
     def stamp(self) -> tuple[int, ...]:
-        """Changes whenever the file does, for the price of one system call."""
+        """Returns a value that changes whenever the file does. It costs one system call."""
         try:
             status = self.path.stat()
         except FileNotFoundError:
             return ()
         return status.st_ino, status.st_mtime_ns, status.st_size
 
-    def read(self) -> RequestState:
-        state = self._load()
-        if state.catch_up(live_links(self.folder)):
-            with self.edit() as state:
-                return state
-        return state
+    def read(self) -> RequestFileContents:
+        contents = self._load()
+        if contents.expire(live_links(self.folder)):
+            with self.edit() as contents:
+                return contents
+        return contents
 
-    def _load(self) -> RequestState:
+    def _load(self) -> RequestFileContents:
         try:
-            return RequestState.model_validate_json(self.path.read_bytes())
+            return RequestFileContents.model_validate_json(self.path.read_bytes())
         except FileNotFoundError:
-            return RequestState()
+            return RequestFileContents()
         except (OSError, ValueError) as error:
             raise MeasureError(
                 f"Cannot read {self.path}. Delete it to start again: it holds only "
@@ -125,16 +132,16 @@ class RequestFile:
             ) from error
 
     @contextmanager
-    def edit(self) -> Iterator[RequestState]:
-        """One change at a time, across processes; nothing is written if the block raises."""
+    def edit(self) -> Iterator[RequestFileContents]:
+        """Locks the file against other processes, and saves it unless the block raises."""
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.path.with_suffix(".lock"), timeout=10, poll_interval=0.005):
-                state = self._load()
-                before = state.model_dump_json()
-                state.catch_up(live_links(self.folder))
-                yield state
-                if (after := state.model_dump_json()) != before:
+                contents = self._load()
+                before = contents.model_dump_json()
+                contents.expire(live_links(self.folder))
+                yield contents
+                if (after := contents.model_dump_json()) != before:
                     replace_file(self.path, after)
         except Timeout:
             raise MeasureError(f"Another process has kept {self.path} locked for 10 s.") from None
