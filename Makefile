@@ -6,7 +6,7 @@ BUILD_INPUTS := pyproject.toml hatch.toml constraints.txt $(wildcard js/*.json j
 	$(shell find js/src js/scripts -type f)
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: demo test quick lint setup bench lowest constraints
+.PHONY: demo test quick lint setup bench lowest constraints generate
 
 demo: .venv/product
 	$(BIN)/measure-widget demo $(ARGS)
@@ -38,6 +38,11 @@ lowest: setup
 	$(BIN)/uv pip install --quiet --python .venv-lowest -c .venv-lowest/lowest.txt \
 		--group dev ".[postgres]"
 	.venv-lowest/bin/pytest -n 2 -m "not slow"
+
+# Files that are written from the pydantic models. A test fails if they are out of date.
+generate: .venv/tools
+	$(BIN)/python -c 'from measure_widget.project.keywords import write; write()'
+	$(BIN)/npm --prefix js run types
 
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

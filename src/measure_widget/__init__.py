@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from measure_widget.hosts.notebook.widget import Panel
+    from measure_widget.hosts.python import open, record
     from measure_widget.model.card import Card
     from measure_widget.model.errors import FilingError, MeasureError
     from measure_widget.model.filing import Filing
     from measure_widget.model.run import Run
     from measure_widget.project import Project
-    from measure_widget.project import open_project as open
 
 __all__ = [
     "Card",
@@ -33,29 +33,20 @@ _HOMES = {
     "Panel": "hosts.notebook.widget",
     "Project": "project",
     "Run": "model.run",
-    "open": "project",
+    "open": "hosts.python",
+    "record": "hosts.python",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = import_module(f"{__name__}.{_HOMES[name]}")
-    return getattr(module, "open_project" if name == "open" else name)
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:
     return __all__
-
-
-def record(**fields: Any) -> "Card":
-    """File a measurement in the project that holds the working directory.
-
-    Takes a filing's fields, or `data` (a data frame) with `x`, `y`, `series` and `kind`.
-    """
-    from measure_widget.project import open_project
-
-    return open_project().record(**fields)
 
 
 def load_ipython_extension(ipython: Any) -> None:

@@ -1,7 +1,6 @@
 import pytest
 
-from analysis_support import bars, history, make_run
-from measure_widget.analysis.baseline import against_base
+from analysis_support import bars, make_run
 from measure_widget.analysis.compare import compare_runs
 
 
@@ -58,19 +57,3 @@ def test_table_rows_are_matched_by_their_keys(columns, old, new, label):
 def test_unlike_runs_are_not_compared(change, word):
     found = compare_runs(make_run(value=1), make_run(value=2, **change))
     assert (found.changes, word in found.refusal) == ([], True)
-
-
-@pytest.mark.parametrize(
-    ("fields", "verdict"),
-    [
-        ({"value": 100_500}, "within_noise"),
-        ({"value": 60_000}, "better"),
-        ({"value": 130_000}, "worse"),
-        ({"value": 130_000, "query": "other"}, None),
-    ],
-)
-def test_a_branch_is_judged_by_the_usual_range_of_its_base(project, fields, verdict):
-    project.record_many(history([100, 101, 99, 100, 102, 99], unit="s", branch="main"))
-    run = make_run(unit="ms", higher_is_better=False, **fields)
-    found = against_base(run, project.card("m").latest, project.lines("m")[0])
-    assert (found and found.verdict) == verdict

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis_support import file_values
-from measure_widget.analysis.units import conversion
+from measure_widget.model.units import conversion
 from measure_widget.analysis.usual import beyond, usual_range
 from measure_widget.model.numbers import format_number
 

@@ -3,7 +3,7 @@ import { ALL } from "../panel/feed";
 import type { Reply, Request } from "../panel/host";
 import { mount } from "../panel/mount";
 import { inTurn, loadPlotly } from "../panel/plot";
-import type { CardView, Header, Page, Query, Runs } from "../panel/protocol";
+import type { BranchComparison, CardView, Header, Page, Query, Runs } from "../panel/protocol";
 
 const FIRST_CARDS = 8;
 const PAGE_CARDS = 100;
@@ -35,6 +35,7 @@ function cardsOn(branch: string | null, stored: string[]): CardView[] {
 function searchText({ id, title, question, latest }: CardView): string {
   const texts = [id, title, question, latest?.claim];
   for (const block of [latest ?? [], latest?.sections ?? []].flat().flatMap((it) => it.blocks)) {
+    if (block?.kind === "numbers") texts.push(...block.rows.map((row) => row.name));
     if (block?.kind === "code") texts.push(block.text);
     if (block?.kind === "caveats") texts.push(...block.items.map((item) => item.text));
   }
@@ -61,6 +62,14 @@ async function history(id: string, offset: number): Promise<Reply> {
   }
   const end = offset + PAGE_RUNS;
   return { result: { runs: runs.slice(offset, end), more: more || end < runs.length } };
+}
+
+async function comparison(branch: string | null, base: string | null): Promise<Reply> {
+  const stored: BranchComparison[] = JSON.parse((await lines("branches"))[0] ?? "[]");
+  const against = stored.filter((it) => it.base === (base ?? it.base));
+  const result = against.find((it) => it.branch === branch) ?? (base ? undefined : against[0]);
+  const held = `only the branches that were measured last, against ${stored[0]?.base ?? "its base"}`;
+  return result ? { result } : { error: `This file compares ${held}.` };
 }
 
 /** Chooses between the panel and the plain cards, which a reader without JavaScript sees. */
@@ -109,6 +118,9 @@ async function start() {
   async function request(request: Request): Promise<Reply> {
     if (request.type === "page") return { result: page(request.query, request.after) };
     if (request.type === "runs") return history(request.id, request.offset);
+    if (request.type === "branches") return comparison(request.branch, request.base);
+    if (request.type === "section")
+      return { error: "This file has only the first trends of a card." };
     return { error: "An exported file cannot do that." };
   }
 

@@ -1,6 +1,7 @@
 import { Chart } from "./Chart";
 import { useServices } from "./context";
 import { DataTable } from "./DataTable";
+import { NumberRows } from "./NumberRows";
 import type { Code, RunView, Text } from "./protocol";
 
 export type Block = RunView["blocks"][number];
@@ -60,6 +61,8 @@ function OneBlock({ block }: { block: Block }) {
       return <Chart figure={block} />;
     case "table":
       return <DataTable table={block} />;
+    case "numbers":
+      return <NumberRows block={block} />;
     case "code":
       return <CodeBlock code={block} />;
     case "items":

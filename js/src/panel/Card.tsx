@@ -40,6 +40,19 @@ function RerunButton({ card, canSend, activity }: Props) {
   );
 }
 
+function Confirm({ card, canSend }: Props) {
+  const { act } = useServices();
+  const ask = () => act({ name: canSend ? "rerun" : "prompt", id: card.id, args: { confirm: "" } });
+  return (
+    <div class="mw-row mw-activity">
+      <span>Noise could explain the change.</span>
+      <button type="button" class="mw-button" onClick={ask}>
+        Confirm
+      </button>
+    </div>
+  );
+}
+
 function CardMenu({ card }: { card: CardView }) {
   const { host, show } = useServices();
   const copy = (label: string, text: string): MenuItem => ({
@@ -92,7 +105,8 @@ function Progress({ activity }: { activity: Activity }) {
   );
 }
 
-function Body({ card, activity, schedule }: Props) {
+function Body(props: Props) {
+  const { card, activity, schedule } = props;
   const [error] = useErrorBoundary();
   const run = card.latest;
   if (!run || error) {
@@ -108,6 +122,7 @@ function Body({ card, activity, schedule }: Props) {
     <>
       <Meta card={card} run={run} />
       <div aria-live="polite">{activity && <Progress activity={activity} />}</div>
+      {card.unsettled && card.rerunnable && !activity?.since && <Confirm {...props} />}
       {card.question && (
         <p dir="auto" class="mw-text mw-muted">
           {card.question}
@@ -119,6 +134,7 @@ function Body({ card, activity, schedule }: Props) {
       <RunBody
         id={card.id}
         run={run}
+        onCard
         history={card.run_count > 1 ? history : undefined}
         notes={schedule && [schedule]}
       />

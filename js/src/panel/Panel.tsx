@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Blocks, Pending } from "./Blocks";
 import { CardList } from "./CardList";
+import { CompareBranches } from "./CompareBranches";
 import { type Ask, ServicesContext } from "./context";
 import { ALL, Feed } from "./feed";
 import type { Host } from "./host";
@@ -89,6 +90,7 @@ export function Panel({ host }: { host: Host }) {
   const { act, show, overlay } = useOutcomes(ask, feed);
   const services = useMemo(() => ({ host, ask, dark, act, show }), [host, ask, dark, act, show]);
   useCardLinks(host, feed, root);
+  const [comparing, setComparing] = useState(false);
   const { page, error, query } = feed;
 
   return (
@@ -102,7 +104,13 @@ export function Panel({ host }: { host: Host }) {
         onKeyDown={(event) => event.ctrlKey || event.metaKey || event.stopPropagation()}
       >
         {page && !host.bare && (
-          <Toolbar header={page.header} query={query} load={(query) => feed.load(query)} />
+          <Toolbar
+            header={page.header}
+            query={query}
+            load={(query) => feed.load(query)}
+            comparing={comparing}
+            compare={setComparing}
+          />
         )}
         {error && (
           <div class="mw-row mw-error" role="alert">
@@ -122,6 +130,7 @@ export function Panel({ host }: { host: Host }) {
           </button>
         )}
         {!page && !error && <Pending />}
+        {page && comparing && <CompareBranches page={page} />}
         {page && page.header.summary.length > 0 && (
           <section class="mw-summary" aria-label="Summary">
             <Blocks blocks={page.header.summary} />

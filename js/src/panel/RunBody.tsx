@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Blocks, Pending, Phrase } from "./Blocks";
-import { useLoaded, useServices } from "./context";
 import type { RunView, Section, Text } from "./protocol";
+import { RunContext, useSection } from "./section";
 
 interface Part {
   key: string;
@@ -11,31 +11,28 @@ interface Part {
   content: ComponentChildren;
 }
 
-function LateSection({ id, run, section }: { id: string; run: RunView; section: Section }) {
-  const { ask } = useServices();
-  const { result, error } = useLoaded(
-    () => ask({ type: "section", id, run_id: run.run_id, key: section.key }),
-    [run],
-  );
-  return result ? <Blocks blocks={result.blocks} /> : <Pending error={error} />;
+function LateSection({ section }: { section: Section }) {
+  const { result, error } = useSection(section.key);
+  return result ? <Blocks blocks={result} /> : <Pending error={error} />;
 }
 
 interface Props {
   id: string;
   run: RunView;
+  onCard?: boolean;
   history?: Part;
   notes?: Text[];
 }
 
 /** What a run shows below its claim: data, caveats, collapsed sections and the footer. */
-export function RunBody({ id, run, history, notes = [] }: Props) {
+export function RunBody({ id, run, onCard = false, history, notes = [] }: Props) {
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
   const parts: Part[] = run.sections.map((section) => ({
     ...section,
     content: section.blocks ? (
       <Blocks blocks={section.blocks} />
     ) : (
-      <LateSection id={id} run={run} section={section} />
+      <LateSection section={section} />
     ),
   }));
   if (history) parts.splice(1, 0, history);
@@ -43,7 +40,7 @@ export function RunBody({ id, run, history, notes = [] }: Props) {
   const footer = [...run.footer, ...notes];
 
   return (
-    <>
+    <RunContext.Provider value={{ id, run, onCard }}>
       <Blocks blocks={run.blocks} />
       {parts.length > 0 && (
         <div class="mw-toggles">
@@ -72,6 +69,6 @@ export function RunBody({ id, run, history, notes = [] }: Props) {
           ))}
         </p>
       )}
-    </>
+    </RunContext.Provider>
   );
 }

@@ -9,9 +9,11 @@ interface Props {
   header: Header;
   query: Query;
   load(query: Query): void;
+  comparing: boolean;
+  compare(on: boolean): void;
 }
 
-export function Toolbar({ header, query, load }: Props) {
+export function Toolbar({ header, query, load, comparing, compare }: Props) {
   const [search, setSearch] = useState(query.search);
   useEffect(() => setSearch(query.search), [query.search]);
   useEffect(() => {
@@ -28,6 +30,16 @@ export function Toolbar({ header, query, load }: Props) {
         <span class="mw-muted mw-small">
           {header.count.toLocaleString("en")} measurement{header.count === 1 ? "" : "s"}
         </span>
+        {header.branches.length > 1 && (
+          <button
+            type="button"
+            class="mw-link mw-toggle mw-small"
+            aria-expanded={comparing}
+            onClick={() => compare(!comparing)}
+          >
+            Compare branches
+          </button>
+        )}
         <span class="mw-links mw-small">
           {header.links.map((link) => (
             <Phrase text={link} />

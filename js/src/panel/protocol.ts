@@ -1,7 +1,7 @@
 // Generated from measure_widget/panel/protocol.py by `npm run types`.
 
 export interface Protocol {
-  request: PageRequest | ChangesRequest | SectionRequest | RunsRequest | CompareRequest | ActRequest;
+  request: PageRequest | ChangesRequest | SectionRequest | RunsRequest | CompareRequest | BranchesRequest | ActRequest;
   results: Results;
 }
 export interface PageRequest {
@@ -48,6 +48,10 @@ export interface SectionRequest {
   id: string;
   run_id: string;
   key: string;
+  /**
+   * @default false
+   */
+  on_card: boolean;
 }
 export interface RunsRequest {
   /**
@@ -67,6 +71,23 @@ export interface CompareRequest {
   type: "compare";
   id: string;
   run_ids: [string, string];
+}
+/**
+ * What is left out is chosen for the reader.
+ */
+export interface BranchesRequest {
+  /**
+   * @default "branches"
+   */
+  type: "branches";
+  /**
+   * @default null
+   */
+  branch: string | null;
+  /**
+   * @default null
+   */
+  base: string | null;
 }
 export interface ActRequest {
   /**
@@ -92,6 +113,7 @@ export interface Results {
   section: Blocks;
   runs: Runs;
   compare: Blocks;
+  branches: BranchComparison;
   act: Outcome;
 }
 /**
@@ -140,7 +162,7 @@ export interface Header {
   /**
    * @default []
    */
-  summary: (Text | Headline | Figure | Table | Code | Items | Caveats)[];
+  summary: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[];
 }
 export interface Text {
   /**
@@ -263,6 +285,31 @@ export interface Cell {
    */
   tone: "plain" | "muted" | "good" | "bad" | "warn";
 }
+/**
+ * If there are fewer `rows` than `total`, the section `numbers` has them all.
+ */
+export interface NumberRows {
+  /**
+   * @default "numbers"
+   */
+  kind: "numbers";
+  rows: NumberRow[];
+  total: number;
+}
+/**
+ * A named number. Without `blocks`, the panel asks for them when the row is opened.
+ */
+export interface NumberRow {
+  name: string;
+  value: string;
+  notes: Text[];
+  sparkline: number[];
+  opens: boolean;
+  /**
+   * @default null
+   */
+  blocks: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[] | null;
+}
 export interface Code {
   /**
    * @default "code"
@@ -328,6 +375,10 @@ export interface CardView {
    */
   rerunnable: boolean;
   /**
+   * @default false
+   */
+  unsettled: boolean;
+  /**
    * @default []
    */
   actions: Action[];
@@ -345,7 +396,7 @@ export interface RunView {
    */
   value: string | null;
   claim: string;
-  blocks: (Text | Headline | Figure | Table | Code | Items | Caveats)[];
+  blocks: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[];
   sections: Section[];
   footer: Text[];
   /**
@@ -362,7 +413,7 @@ export interface Section {
   /**
    * @default null
    */
-  blocks: (Text | Headline | Figure | Table | Code | Items | Caveats)[] | null;
+  blocks: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[] | null;
   /**
    * @default false
    */
@@ -388,7 +439,7 @@ export interface Changes {
   more: boolean;
 }
 export interface Blocks {
-  blocks: (Text | Headline | Figure | Table | Code | Items | Caveats)[];
+  blocks: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[];
 }
 /**
  * Runs, newest first.
@@ -396,6 +447,48 @@ export interface Blocks {
 export interface Runs {
   runs: RunView[];
   more: boolean;
+}
+/**
+ * Worst first. `total` counts the rows that were left out too.
+ */
+export interface BranchComparison {
+  branch: string;
+  base: string;
+  conclusion: Text;
+  rows: ChangeRow[];
+  total: number;
+}
+/**
+ * One quantity of a branch against its base.
+ */
+export interface ChangeRow {
+  label: string;
+  /**
+   * @default ""
+   */
+  base: string;
+  value: string;
+  /**
+   * @default ""
+   */
+  change: string;
+  /**
+   * @default ""
+   */
+  interval: string;
+  /**
+   * @default null
+   */
+  bar: ChangeBar | null;
+  verdict: Text;
+}
+/**
+ * A change and its interval, as places from 0 to 100. No change is at 50.
+ */
+export interface ChangeBar {
+  low: number;
+  at: number;
+  high: number;
 }
 /**
  * What the page does after an action.
@@ -427,7 +520,7 @@ export interface Dialog {
   /**
    * @default []
    */
-  blocks: (Text | Headline | Figure | Table | Code | Items | Caveats)[];
+  blocks: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[];
   /**
    * @default []
    */

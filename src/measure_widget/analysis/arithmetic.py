@@ -1,7 +1,7 @@
 """Arithmetic that stays finite for any filed number. `statistics` is too slow to import."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 
 def finite(number: float) -> float | None:
@@ -16,12 +16,6 @@ def difference(before: float, after: float) -> float | None:
 def percent_change(before: float, after: float) -> float | None:
     change = difference(before, after)
     return finite(change / abs(before) * 100) if before and change is not None else None
-
-
-def median(values: Iterable[float]) -> float:
-    ordered = sorted(values)
-    low, high = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
-    return low if low == high else low / 2 + high / 2
 
 
 def shares(weights: Sequence[float]) -> list[float]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from measure_widget.analysis.arithmetic import shares, weighted_mean
-from measure_widget.analysis.delta import comparable
+from measure_widget.analysis.likeness import comparable
 from measure_widget.model.content import Content
 from measure_widget.model.evidence import Breakdown, Segment
 from measure_widget.model.findings import BreakdownSummary, GroupTotal, SegmentEffect

@@ -2,108 +2,96 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
 
 from measure_widget.analysis.arithmetic import difference, percent_change
-from measure_widget.analysis.delta import comparable, same_query
-from measure_widget.analysis.scorecard import points
-from measure_widget.analysis.tables import cell_number, numeric_columns
+from measure_widget.analysis.likeness import why_unlike
 from measure_widget.model.content import Content
 from measure_widget.model.findings import Change, Comparison
-from measure_widget.model.table import Table
+from measure_widget.model.quantities import Quantity, quantities
+from measure_widget.model.units import conversion
 
-_Entry = tuple[str, str, float]
-"""Series, label and number."""
+_Key = tuple[str, str, str, int]
+"""Part, series, label, and which of several alike it is."""
 
 
 def compare_runs(before: Content, after: Content) -> Comparison:
-    factor = comparable(before, after)
-    if factor is None:
-        what = "units" if same_query(before.query, after.query) else "queries"
-        return Comparison(refusal=f"The two runs have different {what}, so they are not compared.")
-    named = any(run.chart and len(run.chart.series) > 1 for run in (before, after))
-    # A chart usually draws the table beside it, and its numbers should be listed once.
-    tables = [run.table for run in (before, after) if run.table]
-    keys = _key_columns(tables) if tables and not (before.chart and after.chart) else None
-    old = _keyed(_entries(before, named, keys, factor))
-    new = _keyed(_entries(after, named, keys, 1))
-    if not all(map(math.isfinite, old.values())):
-        return Comparison(refusal="The earlier numbers are too large for the later run's unit.")
-    changes = [_change(key[:2], old.get(key), new.get(key)) for key in new | old]
-    found = sorted(filter(None, changes), key=_largest_first)
-    return Comparison(changes=found, unchanged=len(changes) - len(found))
+    if why := why_unlike(before, after):
+        return Comparison(refusal=f"The two runs have different {why}, so they are not compared.")
+    old, new = _keyed_pair(list(quantities(before)), list(quantities(after)))
+    changes: dict[tuple[object, ...], list[Change]] = {}
+    unchanged = 0
+    for key in new | old:
+        found = _changes(key, old.get(key), new.get(key))
+        unchanged += not found
+        for change in found:
+            # A chart often draws the table or the values beside it. Each change is listed once.
+            alike = changes.setdefault((change.label, change.before, change.after), [])
+            if not alike or alike[0].part == change.part:
+                alike.append(change)
+    listed = [change for alike in changes.values() for change in alike]
+    return Comparison(changes=sorted(listed, key=_largest_first), unchanged=unchanged)
 
 
-def _entries(run: Content, named: bool, keys: list[str] | None, factor: float) -> Iterator[_Entry]:
-    """`factor` applies to what is in the run's unit, which a table's columns need not be."""
-    if run.value is not None:
-        yield "", "", float(run.value) * factor
-    for series in run.chart.series if run.chart else ():
-        for point in series.points:
-            if point.y is not None:
-                yield series.name if named else "", str(point.x), float(point.y) * factor
-    if run.table and keys is not None:
-        yield from _cells(run.table, keys, factor)
-    for part in run.breakdown.segments if run.breakdown else ():
-        yield part.group or "", part.name, float(part.value) * factor
-    for name, score in points(run.scorecard).items() if run.scorecard else ():
-        yield "", name, score
+def _keyed_pair(
+    old: list[Quantity], new: list[Quantity]
+) -> tuple[dict[_Key, Quantity], dict[_Key, Quantity]]:
+    keys = {it.column for it in (*old, *new) if it.role == "label"}
+    old, new = _compared(old, keys), _compared(new, keys)
+    sides = (old, new)
+    named = any(len({it.column for it in side if it.part == "chart"}) > 1 for side in sides)
+    whole = _keyed(old, named, None), _keyed(new, named, None)
+    # Text after the first column, such as a status, may change without making it another row.
+    short = _keyed(old, named, 1), _keyed(new, named, 1)
+    is_enough = all(key[3] == 1 for side in short for key in side if key[0] == "table")
+    matches_more = len(short[0].keys() & short[1].keys()) > len(whole[0].keys() & whole[1].keys())
+    return short if is_enough and matches_more else whole
 
 
-def _key_columns(tables: list[Table]) -> list[str]:
-    """A row is known by its text; in a table of numbers, by its first column."""
-    columns = tables[-1].columns
-    numeric = {table.columns[i] for table in tables for i in numeric_columns(table)}
-    keys = [name for name in columns if name not in numeric]
-    if not keys and len(columns) > 1 and any(len(table.rows) > 1 for table in tables):
-        return columns[:1]
-    # Other text, such as a status, may change without making it another row.
-    is_enough = all(len(set(_labels(table, keys[:1]))) == len(table.rows) for table in tables)
-    return keys[:1] if is_enough else keys
+def _compared(side: list[Quantity], keys: set[str | None]) -> list[Quantity]:
+    """A lone row of numbers is named by the column that names the other run's rows."""
+    cells = [it for it in side if it.part == "table"]
+    if cells and not cells[0].labels and cells[0].column in keys:
+        label = (str(cells[0].filed),)
+        side = [it._replace(labels=label) if it in cells else it for it in side if it != cells[0]]
+    return [it for it in side if it.role in ("tracked", "compared")]
 
 
-def _labels(table: Table, keys: list[str]) -> list[str]:
-    places = [table.columns.index(key) for key in keys if key in table.columns]
-    return [" · ".join(str(row[i]) for i in places if row[i] is not None) for row in table.rows]
-
-
-def _cells(table: Table, keys: list[str], factor: float) -> Iterator[_Entry]:
-    measured = [i for i, name in enumerate(table.columns) if name not in keys]
-    numeric = [i for i in numeric_columns(table) if i in measured]
-    for label, row in zip(_labels(table, keys), table.rows, strict=True):
-        for i in numeric:
-            if (number := cell_number(row[i])) is not None:
-                yield table.columns[i], label, number * (factor if len(numeric) == 1 else 1)
-
-
-def _keyed(entries: Iterator[_Entry]) -> dict[tuple[str, str, int], float]:
+def _keyed(side: list[Quantity], named: bool, depth: int | None) -> dict[_Key, Quantity]:
     """Repeated labels are matched in order."""
-    seen: Counter[tuple[str, str]] = Counter()
+    seen: Counter[tuple[str, str, str]] = Counter()
     keyed = {}
-    for series, label, number in entries:
-        seen[series, label] += 1
-        keyed[series, label, seen[series, label]] = number
+    for quantity in side:
+        has_series = named if quantity.part == "chart" else quantity.part != "scorecard"
+        series = (quantity.column or "") if has_series else ""
+        place = quantity.part, series, " · ".join(quantity.labels[:depth])
+        seen[place] += 1
+        keyed[*place, seen[place]] = quantity
     return keyed
 
 
-def _change(key: tuple[str, str], before: float | None, after: float | None) -> Change | None:
-    absolute = percent = None
-    if before is None or after is None:
-        kind = "appeared" if before is None else "vanished"
-    else:
-        kind = "rose" if after > before else "fell"
-        absolute, percent = difference(before, after), percent_change(before, after)
-        if absolute == 0:
-            return None
-    return Change(
-        series=key[0],
-        label=key[1],
-        kind=kind,
-        before=before,
-        after=after,
-        absolute=absolute,
-        percent=percent,
-    )
+def _changes(key: _Key, old: Quantity | None, new: Quantity | None) -> list[Change]:
+    """Empty if it is unchanged. If its unit cannot be converted, one went and another came."""
+    place = {"part": key[0], "series": key[1], "label": key[2]}
+    factor = conversion(old.unit, new.unit) if old and new else None
+    if old and new and factor and math.isfinite(before := old.value * factor):
+        if (absolute := difference(before, new.value)) == 0:
+            return []
+        moved = Change(
+            **place,
+            kind="rose" if new.value > before else "fell",
+            before=before,
+            after=new.value,
+            absolute=absolute,
+            percent=percent_change(before, new.value),
+            unit=new.unit,
+        )
+        return [moved]
+    changes = []
+    if new:
+        changes.append(Change(**place, kind="appeared", after=new.value, unit=new.unit))
+    if old:
+        changes.append(Change(**place, kind="vanished", before=old.value, unit=old.unit))
+    return changes
 
 
 def _largest_first(change: Change) -> tuple[int, float]:

@@ -1,7 +1,7 @@
 """Benchmark tools count in seconds. People read 1.5e-7 s better as 150 ns."""
 
-from measure_widget.analysis.units import measure_of
 from measure_widget.model.numbers import format_number, format_quantity
+from measure_widget.model.units import measure_of
 
 _SMALLER = ((1e3, "ms"), (1e6, "µs"), (1e9, "ns"))
 

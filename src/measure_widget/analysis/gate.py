@@ -1,42 +1,89 @@
-"""Whether a measurement should fail a CI job."""
+"""Whether a quantity should fail a CI job, given what the judge said of it."""
 
-from typing import Literal
+from collections import Counter
 
 from measure_widget.analysis.arithmetic import percent_change
-from measure_widget.analysis.delta import direction
-from measure_widget.analysis.usual import MIN_RUNS, beyond
+from measure_widget.analysis.baseline import FEW
+from measure_widget.analysis.judge import direction
+from measure_widget.analysis.likeness import same_machine
+from measure_widget.analysis.line import Line
+from measure_widget.analysis.nature import is_timed
+from measure_widget.analysis.phrases import drift_text, more_runs_text
+from measure_widget.model.check_row import CheckRow, Status
 from measure_widget.model.findings import Delta
+from measure_widget.model.quantities import Quantity, tracked
 from measure_widget.model.run import Run
 
-Status = Literal["worse", "better", "ok", "not_judged"]
+_COUNTED: dict[Status, str] = {
+    "worse": "worse",
+    "unsettled": "unsettled",
+    "better": "better",
+    "ok": "with no change that counts",
+    "not_judged": "not judged",
+}
 
 
-def judge(run: Run, delta: Delta | None, threshold: float | None) -> tuple[Status, str]:
-    """The status of a run, given its delta against its own branch or a base, and the reason.
+def status_of(delta: Delta, quantity: Quantity, threshold: float | None) -> tuple[Status, str]:
+    """The status, and the reason for it.
 
-    A `threshold`, in percent, is the least change that counts. It also stands in for the usual
-    range while the history is too short to have one.
+    A `threshold`, in percent, is the least change that counts. While there are too few runs to
+    know the noise, it also decides what the judge left open.
     """
-    value = run.scalar
-    if run.excluded is not None:
-        return "not_judged", "the latest run is excluded"
-    if value is None:
-        return "not_judged", "not a single number"
-    if delta is None:
-        return "not_judged", "no comparable run"
-    if run.higher_is_better is None:
+    if quantity.higher_is_better is None:
         return "not_judged", "higher_is_better is not set"
-    if usual := delta.usual_range:
-        change, where = float(beyond(usual, value)), "beyond the usual range"
-        percent = percent_change(usual[0] / 2 + usual[1] / 2, value)
-        if not change:
-            return "ok", "within the usual range"
-    elif threshold is None:
-        return "not_judged", f"a usual range needs {MIN_RUNS} runs to compare with"
-    else:
-        change, percent, where = delta.absolute, delta.percent, f"by more than {threshold:g}%"
-    if not change or (threshold is not None and percent is not None and abs(percent) <= threshold):
+    status, reason = _status(delta, quantity.higher_is_better, threshold)
+    return status, f"{reason}; {drift_text(delta.drift, quantity.unit)}" if delta.drift else reason
+
+
+def _status(delta: Delta, higher_is_better: bool, threshold: float | None) -> tuple[Status, str]:
+    leaning = direction(delta.level - delta.base, higher_is_better)
+    percent = percent_change(delta.base, delta.level)
+    if delta.verdict == "unchanged":
+        return "ok", "unchanged"
+    if threshold is not None and percent is not None and abs(percent) <= threshold:
         return "ok", f"within {threshold:g}%"
-    if direction(change, run.higher_is_better) == "worse":
-        return "worse", f"worse {where}"
-    return "better", f"better {where}"
+    if delta.verdict in ("worse", "better"):
+        return delta.verdict, delta.verdict
+    if delta.verdict == "within_noise":
+        return "ok", "within noise"
+    if threshold is not None and delta.base_runs < FEW and leaning in ("worse", "better"):
+        return leaning, f"{leaning} by more than {threshold:g}%"
+    looks = f"looks {leaning}" if leaning in ("worse", "better") else "could be noise"
+    return "unsettled", f"{looks}; needs {more_runs_text(delta)}"
+
+
+def why_uncompared(run: Run, lines: list[Line], base: str | None) -> str:
+    """Why a quantity has no baseline among the lines of its base, or else of its own branch."""
+    where = f" on {base}" if base else ""
+    if base and not lines:
+        return f"not measured on {base}"
+    alike = [line for line in lines if line.environment == run.environment]
+    if not alike:
+        return f"not measured{where} in this environment"
+    machines = {it.machine for line in alike for it in line.marks if it.run_id != run.run_id}
+    is_elsewhere = not any(same_machine(it, run.provenance.machine) for it in machines)
+    if machines and is_elsewhere and any(is_timed(it.unit) for it in tracked(run)):
+        return f"timed{where} only on another kind of machine ({min(map(str, machines))})"
+    return f"no comparable run{where}"
+
+
+def is_news(row: CheckRow) -> bool:
+    """Whether a reader should see the row without asking for it."""
+    is_drifting = row.status == "ok" and bool(row.delta and row.delta.drift)
+    return row.failed or row.status in ("unsettled", "better") or is_drifting
+
+
+def row_label(row: CheckRow) -> str:
+    return " · ".join(filter(None, [row.title, row.name, row.environment]))
+
+
+def conclusion(rows: list[CheckRow], branch: str | None, base: str | None) -> str:
+    """One line, such as `fast against main: 1 worse, 2 better, 40 not judged.`"""
+    counts = Counter(row.status for row in rows)
+    parts = [f"{counts[status]:,} {words}" for status, words in _COUNTED.items() if counts[status]]
+    if drifting := sum(bool(row.delta and row.delta.drift) for row in rows):
+        parts.append(f"{drifting:,} drifting")
+    if stale := sum(row.stale for row in rows):
+        parts.append(f"{stale:,} stale")
+    against = base if base and base != branch else "earlier runs"
+    return f"{branch or 'This code'} against {against}: {', '.join(parts) or 'nothing to compare'}."

@@ -16,6 +16,8 @@ _ORDER = ("down", "steady", "up")
 
 
 class Tally(Model):
+    method: str = ""
+    """That of the runs which it counts."""
     runs: int = 0
     second_opinions: int = 0
     drifted: int = 0
@@ -31,7 +33,7 @@ class Tally(Model):
             if outcome not in self.outcomes and len(self.outcomes) >= MAX_OUTCOMES:
                 outcome = "other"
             self.outcomes[outcome] = self.outcomes.get(outcome, 0) + 1
-        for name, score in points(card).items():
+        for name, score in _points(card).items():
             n, mean, recent = self.scores.pop(name, (0, 0.0, []))
             n += 1
             self.scores[name] = n, mean + (score / n - mean / n), [*recent[1 - RECENT :], score]
@@ -51,7 +53,7 @@ class Tally(Model):
         )
 
 
-def points(card: Scorecard) -> dict[str, float]:
+def _points(card: Scorecard) -> dict[str, float]:
     """Each dimension's score. A second opinion takes precedence, even when it is N/A."""
     return {
         name: GRADES[score] if isinstance(score, str) else float(score)

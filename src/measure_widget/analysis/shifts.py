@@ -14,7 +14,7 @@ from itertools import accumulate, pairwise
 from operator import mul, sub
 from typing import NamedTuple
 
-from measure_widget.analysis.arithmetic import median
+from measure_widget.model.numbers import median
 
 MIN_RUNS = 4
 """A level must hold for this many runs."""
@@ -50,6 +50,24 @@ class _Fit(NamedTuple):
 
 def find_steps(values: Sequence[float]) -> list[Step]:
     """The work is bounded by a small multiple of the number of values."""
+    steps = _fitted_steps(values)
+    if not steps or steps[0].at > _NEAR:
+        steps[:0] = _opening_step(values)
+    return steps
+
+
+def _opening_step(values: Sequence[float]) -> list[Step]:
+    """The first level may have been under way before it was measured, so three runs of it do."""
+    at = MIN_RUNS - 1
+    before, after = values[:at], values[at : at + _NEAR]
+    if len(after) < MIN_RUNS:
+        return []
+    gap = max(min(after) - max(before), min(before) - max(after))
+    spread = max(max(side) - min(side) for side in (before, after))
+    return [Step(at, median(before), median(after))] if gap > _CLIFF * spread else []
+
+
+def _fitted_steps(values: Sequence[float]) -> list[Step]:
     if len(values) < 2 * MIN_RUNS:
         return []
     low, high = min(values), max(values)

@@ -21,6 +21,9 @@ branch_option = click.option("--branch", help="Take the card as this branch last
 by_option = click.option(
     "--by", metavar="DIMENSION", help="Ask for a breakdown by this dimension instead."
 )
+confirm_option = click.option(
+    "--confirm", is_flag=True, help="Ask for the runs that would settle an unsettled verdict."
+)
 
 
 def with_approval(act: Callable[[str | None], T], approve: str | None, question: str) -> T:

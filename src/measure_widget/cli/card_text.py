@@ -11,12 +11,13 @@ from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
 from measure_widget.panel import views
 from measure_widget.panel.cards import standalone_view
+from measure_widget.project import Project
 
 _COLOURS = {"good": "green", "bad": "red", "warn": "yellow"}
 
 
-def print_card(card: Card) -> None:
-    view = standalone_view(card)
+def print_card(project: Project, card: Card) -> None:
+    view = standalone_view(project, card)
     if (run := view.latest) is None:
         raise MeasureError(f"This card cannot be shown: {view.error} Try --json.")
     say(card.title, bold=True)
@@ -55,6 +56,8 @@ def _print_blocks(blocks: Iterable[views.Block]) -> None:
                     ([c if isinstance(c, str) else c.text for c in row] for row in block.rows),
                     [index for index, column in enumerate(block.columns) if column.numeric],
                 )
+            case views.NumberRows():
+                _print_blocks([block.as_table()])
             case views.Code():
                 say(indent(block.text, "    "))
             case views.Items():

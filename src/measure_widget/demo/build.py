@@ -8,7 +8,8 @@ from pathlib import Path
 from measure_widget.demo import today, tracked
 from measure_widget.demo.shop import CAMPAIGN_DAY, DAYS, SLOWDOWN_DAY, Shop
 from measure_widget.demo.tracked import Fields
-from measure_widget.project import Project, open_project
+from measure_widget.hosts import python
+from measure_widget.project import Project
 
 NOTEBOOKS = ("tour.ipynb", "report.ipynb")
 _BRANCH = "fast-cache"
@@ -17,7 +18,7 @@ _BRANCH = "fast-cache"
 def build_demo(folder: Path, store: Path) -> Project:
     shop = Shop(folder)
     with closing(shop.database):
-        project = open_project(folder, store=store)
+        project = python.open(folder, store=store)
         query = project.metrics()["checkout_conversion"].query or ""
         history = [filing for _ in range(DAYS) for filing in _one_day(shop, query)]
         shop.load_test(232)

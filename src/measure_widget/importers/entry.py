@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
 from hashlib import sha256
 from typing import Annotated, Any, NamedTuple
 
@@ -13,8 +12,9 @@ from measure_widget.model import limits
 from measure_widget.model.credentials import find_credential, mask_credentials
 from measure_widget.model.errors import FilingError
 from measure_widget.model.filing import Filing, text_fault, texts_in
-from measure_widget.model.run import Provenance, Run
+from measure_widget.model.run import Provenance
 from measure_widget.project import Draft
+from measure_widget.store.merge import Copy, Head
 
 Finite = Annotated[float, Meta(ge=-1e300, le=1e300)]
 """For a source's numbers: NaN and infinity fail these bounds."""
@@ -23,15 +23,15 @@ MASKED = "A credential in the source was masked on import."
 
 
 class Restored(NamedTuple):
-    """One of our own runs, with the times of its measurement."""
+    """One of our own runs, from an export."""
 
-    run: Run
-    created_at: datetime | None
-    deleted_at: datetime | None
+    file: str
+    head: Head
+    copy: Copy
 
     @property
     def run_id(self) -> str:
-        return self.run.run_id
+        return self.copy.run_id
 
 
 @dataclass

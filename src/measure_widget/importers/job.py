@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 from measure_widget.importers import formats, inputs
@@ -10,12 +11,13 @@ from measure_widget.importers.cursor import SourceError
 from measure_widget.importers.entry import Entry, Restored
 from measure_widget.importers.homes import UNSCOPED, home_of, is_inside
 from measure_widget.importers.outcome import ImportOutcome, Omissions, Written
+from measure_widget.importers.placement import Placement, Stamper
 from measure_widget.importers.source import SkipError, Source
 from measure_widget.importers.staging import Staging
 from measure_widget.model.errors import MeasureError
-from measure_widget.model.run import Run
-from measure_widget.project import Draft, Filer, Project
+from measure_widget.project import Draft, Project
 from measure_widget.project.batch import Batch
+from measure_widget.store.merge import Head, Merge
 
 Progress = Callable[[str, float], None]
 """Told often what is being done, and how much of it is done, from 0 to 1."""
@@ -29,21 +31,22 @@ def import_paths(
     *,
     format: str | None = None,
     attach: str | None = None,
+    placement: Placement | None = None,
     dry_run: bool = False,
     progress: Progress = lambda *_: None,
 ) -> ImportOutcome:
     """`attach` is the id of the measurement that the trajectories among the files explain."""
     if attach is not None:
         project.card(attach)
-    report = ImportOutcome(dry_run)
+    report, stamper = ImportOutcome(dry_run), Stamper(project, placement or Placement())
     with tempfile.TemporaryFile() as file:
         staging = Staging(file)
-        _Reader(project, report, staging, format, attach, progress).read(paths)
-        _Writer(project, report, staging, progress).write()
+        _FileReader(project, report, staging, format, attach, progress).read(paths)
+        _ProjectWriter(project, report, staging, stamper, progress).write()
     return report
 
 
-class _Reader:
+class _FileReader:
     def __init__(
         self,
         project: Project,
@@ -111,9 +114,14 @@ class _Reader:
                 )
 
 
-class _Writer:
+class _ProjectWriter:
     def __init__(
-        self, project: Project, report: ImportOutcome, staging: Staging, progress: Progress
+        self,
+        project: Project,
+        report: ImportOutcome,
+        staging: Staging,
+        stamper: Stamper,
+        progress: Progress,
     ) -> None:
         self._project, self._report, self._staging, self._progress = (
             project,
@@ -121,7 +129,7 @@ class _Writer:
             staging,
             progress,
         )
-        self._stamp = Filer("import").provenance(None, live=False)
+        self._stamper = stamper
         self._done = 0
 
     def write(self) -> None:
@@ -145,25 +153,48 @@ class _Writer:
             return None
 
     def _write(self, project: Project, folders: list[str | None]) -> None:
-        before, grown, doing = self._done, set(), f"Writing {project.name}"
+        before, grown = self._done, set()
+        merges: dict[str, Merge] = {}
         with project.writing(self._report.dry_run) as batch:
-            for content in batch.expecting(self._staging.runs(folders), lambda it: it.run_id or ""):
-                if self._done % _TELL_EVERY == 0:
-                    self._progress(doing, self._done / self._staging.size)
-                self._done += 1
-                if run := self._add(batch, content):
-                    grown.add(run.id)
+            contents = self._counted(self._staging.runs(folders), f"Writing {project.name}")
+            for origin, group in groupby(contents, key=_origin):
+                if origin is None:
+                    drafts = (it for it in group if isinstance(it, Draft))
+                    grown |= self._file(batch, drafts, project.key == self._project.key)
+                else:
+                    file, head = origin
+                    merge = merges.setdefault(file, Merge(batch.writer, restore_purged=True))
+                    merge.add(head, (it.copy for it in group if isinstance(it, Restored)))
+        self._report.notes += batch.notes
+        for merge in merges.values():
+            grown |= merge.grown
+            self._report.notes += merge.notes()
         present = self._done - before - batch.added
+        edits = sum(merge.edits for merge in merges.values())
         missing = project.checkout is None
-        written = Written(project.key, project.name, batch.added, present, len(grown), missing)
-        self._report.projects.append(written)
+        self._report.projects.append(
+            Written(project.key, project.name, batch.added, present, edits, len(grown), missing)
+        )
         self._report.added += batch.added
         self._report.present += present
-        self._report.notes += batch.notes
+        self._report.edits += edits
 
-    def _add(self, batch: Batch, content: Draft | Restored) -> Run | None:
-        if isinstance(content, Restored):
-            return content.run if batch.restore(*content) else None
-        stamps = content.provenance
-        stamps.origin, stamps.user = stamps.origin or self._stamp.origin, self._stamp.user
-        return batch.file(content)
+    def _file(self, batch: Batch, drafts: Iterable[Draft], is_this_project: bool) -> set[str]:
+        """Returns the ids of the measurements that gained a run."""
+        stamped = (self._stamper.stamp(draft, is_this_project) for draft in drafts)
+        runs = map(batch.file, batch.expecting(stamped, lambda draft: draft.run_id or ""))
+        return {run.id for run in runs if run}
+
+    def _counted(
+        self, contents: Iterable[Draft | Restored], doing: str
+    ) -> Iterator[Draft | Restored]:
+        for content in contents:
+            if self._done % _TELL_EVERY == 0:
+                self._progress(doing, self._done / self._staging.size)
+            self._done += 1
+            yield content
+
+
+def _origin(content: Draft | Restored) -> tuple[str, Head] | None:
+    """The file and the measurement that an exported run is from."""
+    return (content.file, content.head) if isinstance(content, Restored) else None

@@ -27,6 +27,8 @@ class Written:
     added: int
     present: int
     """Runs that the project had already."""
+    edits: int
+    """Notes, exclusions and deletions that were new, of what it had already."""
     measurements: int
     """How many gained a run."""
     missing: bool
@@ -38,6 +40,7 @@ class ImportOutcome:
     dry_run: bool
     added: int = 0
     present: int = 0
+    edits: int = 0
     formats: dict[str, int] = field(default_factory=dict)
     """How many files of each format were read."""
     projects: list[Written] = field(default_factory=list)

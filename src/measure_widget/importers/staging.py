@@ -33,10 +33,15 @@ class Staging:
                     f"takes this import over the limit of {limits.BATCH:,} runs. Import it in parts"
                 )
             content = entry.content
-            run = content.run if isinstance(content, Restored) else content.filing
-            assert run.measured_at
-            place = (run.measured_at.timestamp(), entry.rank, self._file.tell())
-            index[entry.folder][hash(run.id or (run.title, run.query))].append(place)
+            if isinstance(content, Restored):  # An export is in order already.
+                name: object = (content.file, content.head.id)
+                place = (0.0, 0, self._file.tell())
+            else:
+                filing = content.filing
+                assert filing.measured_at
+                name = filing.id or (filing.title, filing.query)
+                place = (filing.measured_at.timestamp(), entry.rank, self._file.tell())
+            index[entry.folder][hash(name)].append(place)
             pickle.dump(content, self._file, pickle.HIGHEST_PROTOCOL)
         self.size = size
         for folder, measurements in index.items():

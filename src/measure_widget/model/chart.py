@@ -1,18 +1,53 @@
 """A chart as data: series of points, and nothing about how they look."""
 
 import reprlib
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
 
 from measure_widget.model import limits
 from measure_widget.model.fields import VALIDATED, Filed, Model, Number, Position, Text
 from measure_widget.model.numbers import plain_number
 from measure_widget.model.times import parse_time
+from measure_widget.model.values import require_interval
 
 _LOWER = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
-Kind = Literal["bar", "line", "area", "point"]
 Axis = Literal["category", "time", "number"]
+
+
+class ChartKind(NamedTuple):
+    """What a kind of chart allows. `panel/charts.py` says how it is drawn."""
+
+    axis: Axis | None = None
+    """Its x axis if none is filed. `None` leaves that to the points."""
+    repeats_x: bool = False
+
+
+KINDS = {
+    "bar": ChartKind(axis="category"),
+    "line": ChartKind(),
+    "area": ChartKind(),
+    "point": ChartKind(repeats_x=True),
+}
+
+
+def _known_kind(kind: str) -> str:
+    if kind not in KINDS:
+        raise ValueError(f"must be one of {', '.join(map(repr, KINDS))}")
+    return kind
+
+
+Kind = Annotated[
+    str, _LOWER, AfterValidator(_known_kind), WithJsonSchema({"type": "string", "enum": [*KINDS]})
+]
 
 
 class Point(Model):
@@ -20,6 +55,8 @@ class Point(Model):
 
     x: Position
     y: Number | None
+    low: Number | None = None
+    high: Number | None = None
 
 
 class Series(Filed):
@@ -28,7 +65,7 @@ class Series(Filed):
 
 
 class Chart(Filed):
-    kind: Annotated[Kind, _LOWER] = "bar"
+    kind: Kind = "bar"
     x_label: Text | None = None
     y_label: Text | None = None
     x_type: Annotated[Axis, _LOWER] | None = None
@@ -36,27 +73,38 @@ class Chart(Filed):
     x_order: list[Position] | None = Field(None, max_length=limits.SERIES * limits.POINTS)
     series: list[Series] = Field(min_length=1, max_length=limits.SERIES)
 
+    @property
+    def size(self) -> int:
+        """How many points it has."""
+        return sum(len(series.points) for series in self.series)
+
+    def series_name(self, index: int) -> str:
+        unnamed = f"Series {index + 1}" if len(self.series) > 1 else self.y_label or "Value"
+        return self.series[index].name or unnamed
+
     @model_validator(mode="after")
     def _place_points(self, info: ValidationInfo) -> Self:
         if info.context == VALIDATED:
             return self
-        self.x_type = self.x_type or self._natural_axis()
+        self.x_type = self.x_type or KINDS[self.kind].axis or self._natural_axis()
         for index, series in enumerate(self.series):
             seen = set()
             for number, point in enumerate(series.points):
                 place = self._place(point)
-                if place is None or (place in seen and self.kind != "point"):
+                if place is None or (place in seen and not KINDS[self.kind].repeats_x):
                     raise ValueError(
                         f"series[{index}].points[{number}] has x {reprlib.repr(point.x)}, "
                         + self._misplaced(repeated=place is not None)
                     )
                 seen.add(place)
+                try:
+                    require_interval(point.y, point.low, point.high)
+                except ValueError as error:
+                    raise ValueError(f"series[{index}].points[{number}]: {error}") from None
         return self
 
     def _natural_axis(self) -> Axis:
         xs = [point.x for series in self.series for point in series.points]
-        if self.kind == "bar":
-            return "category"
         if all(map(parse_time, xs)):
             return "time"
         return "category" if any(isinstance(x, str) for x in xs) else "number"

@@ -1,69 +1,94 @@
-"""The filed fields, which a filing and a run have in common."""
+"""The one declaration of a filing's fields, which a filing and a run have in common.
 
-from collections.abc import Iterator
+The MCP schema, the command line's flags, the magic's options, the keywords of `record` and the
+re-run prompt's shape are all made from it. After adding a field, run `make generate`.
+"""
+
+from typing import Annotated
 
 from pydantic import Field
 
 from measure_widget.model import limits
 from measure_widget.model.chart import Chart
-from measure_widget.model.evidence import (
-    GRADES,
-    Breakdown,
-    Decision,
-    Retrospective,
-    Sample,
-    Scorecard,
-)
+from measure_widget.model.evidence import Breakdown, Decision, Retrospective, Sample, Scorecard
 from measure_widget.model.fields import Duration, Model, Name, Number, Text
-from measure_widget.model.numbers import plain_number
 from measure_widget.model.table import Table
+from measure_widget.model.traits import CARRIED, CLEARABLE, MEASURED, REPEATED
+from measure_widget.model.values import Repeats, Unit, Values
 
 
 class Content(Model):
-    id: Name | None = None
-    title: str = Field(max_length=limits.TITLE_CHARS)
-    claim: str = Field(max_length=limits.CLAIM_CHARS)
-    question: Text | None = None
-    query: Text | None = None
-    source: Text | None = None
-    caveats: list[Text] = Field(default_factory=list, max_length=limits.CAVEATS)
-    value: Number | None = None
-    unit: str | None = Field(None, max_length=limits.NAME_CHARS)
-    higher_is_better: bool | None = None
-    chart: Chart | None = None
-    table: Table | None = None
-    sample: Sample | None = None
-    breakdown: Breakdown | None = None
-    parent: Name | None = None
-    scorecard: Scorecard | None = None
-    metric: Name | None = None
-    decisions: list[Decision] = Field(default_factory=list, max_length=limits.DECISIONS)
-    retrospective: Retrospective | None = None
-    stale_after: Duration | None = None
-
-    @property
-    def scalar(self) -> float | None:
-        """The single number, if there is one: `value`, or a chart of one point."""
-        if self.value is None and self.chart and len(self.chart.series) == 1:
-            points = self.chart.series[0].points
-            return points[0].y if len(points) == 1 else None
-        return self.value
-
-    def numbers(self) -> Iterator[float]:
-        """Every measured number; letter grades count as their points."""
-        if self.value is not None:
-            yield self.value
-        for series in self.chart.series if self.chart else ():
-            yield from (point.y for point in series.points if point.y is not None)
-        for row in self.table.rows if self.table else ():
-            for cell in row:
-                number = plain_number(cell) if isinstance(cell, str) else cell
-                if number is not None and not isinstance(number, bool):
-                    yield number
-        if self.breakdown:
-            yield from (segment.value for segment in self.breakdown.segments)
-        if self.scorecard:
-            for scores in (self.scorecard.scores, self.scorecard.second_opinion or {}):
-                for score in scores.values():
-                    if score != "N/A":
-                        yield GRADES[score] if isinstance(score, str) else score
+    id: Name | None = Field(None, description="Adds a run to this measurement, or creates it.")
+    title: str = Field(
+        max_length=limits.TITLE_CHARS, description="What is measured, with no result in it."
+    )
+    claim: str = Field(
+        max_length=limits.CLAIM_CHARS, description="One sentence that states the finding."
+    )
+    question: Annotated[Text | None, REPEATED] = Field(None, description="What was asked.")
+    query: Text | None = Field(
+        None,
+        description="The exact command or SQL behind the numbers, verbatim and self-contained. "
+        "Write secrets as $VARIABLE.",
+    )
+    source: Annotated[Text | None, REPEATED] = Field(None, description="Where the data came from.")
+    caveats: Annotated[list[Text], REPEATED] = Field(
+        default_factory=list,
+        max_length=limits.CAVEATS,
+        description="Why the numbers might mislead.",
+    )
+    value: Annotated[Number | None, MEASURED] = Field(None, description="A single number.")
+    values: Annotated[Values | None, MEASURED] = Field(
+        None,
+        description="Several numbers by name, each with its own trend. An entry is a number, or "
+        "{value, unit, higher_is_better, repeats, low, high}.",
+    )
+    unit: Annotated[Unit | None, CARRIED, MEASURED] = Field(
+        None, description="The numbers' unit, such as ms, MB or %."
+    )
+    higher_is_better: Annotated[bool | None, CARRIED, MEASURED] = Field(
+        None, description="Give it only if one direction is clearly better."
+    )
+    repeats: Annotated[Repeats | None, MEASURED] = Field(
+        None, description="The single observations behind value, which defaults to their median."
+    )
+    low: Annotated[Number | None, MEASURED] = Field(
+        None, description="The low end of an interval around value."
+    )
+    high: Annotated[Number | None, MEASURED] = Field(
+        None, description="The high end of that interval."
+    )
+    statistic: Annotated[Name | None, CARRIED, CLEARABLE, MEASURED] = Field(
+        None, description="What value is, such as median or p95."
+    )
+    environment: Annotated[Name | None, CARRIED, CLEARABLE, REPEATED] = Field(
+        None, description="Such as py3.12. Runs in different environments are never compared."
+    )
+    chart: Annotated[Chart | None, MEASURED] = Field(
+        None, description="Series of points. Each bar of a category chart has its own trend."
+    )
+    table: Annotated[Table | None, MEASURED] = Field(None, description="Columns and rows.")
+    sample: Annotated[Sample | None, MEASURED] = Field(
+        None, description="What the numbers rest on."
+    )
+    breakdown: Annotated[Breakdown | None, MEASURED] = Field(
+        None, description="The segments under the parent's number. A weight is a segment's size."
+    )
+    parent: Annotated[Name | None, CARRIED, REPEATED] = Field(
+        None, description="The id of the measurement that this one explains."
+    )
+    scorecard: Annotated[Scorecard | None, MEASURED] = Field(
+        None, description="A number or a letter grade for each of several dimensions."
+    )
+    metric: Annotated[Name | None, CARRIED, REPEATED] = Field(
+        None, description="The name of a defined metric, whose query must then be used."
+    )
+    decisions: list[Decision] = Field(
+        default_factory=list,
+        max_length=limits.DECISIONS,
+        description="Choices of method that the next run should keep.",
+    )
+    retrospective: Retrospective | None = Field(None, description="What was learned.")
+    stale_after: Annotated[Duration | None, CARRIED, CLEARABLE] = Field(
+        None, description="How long the numbers hold, such as 12h or 7d; never clears it."
+    )

@@ -3,12 +3,13 @@
 import reprlib
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from measure_widget.model import limits
 from measure_widget.model.fields import Cell, Count, Filed, Moment, Number, Text, as_number
 from measure_widget.model.numbers import plain_number
 from measure_widget.model.times import parse_time
+from measure_widget.model.traits import Placeholder
 
 _SIGNS = {"+": 0.3, "": 0.0, "-": -0.3}
 GRADES = {"F": 0.0} | {
@@ -23,9 +24,9 @@ class Sample(Filed):
     missing: Count | None = None
     rows_before_join: Count | None = None
     rows_after_join: Count | None = None
-    window_start: Moment | None = None
+    window_start: Annotated[Moment | None, Placeholder("ISO time")] = None
     # Kept as filed: a bare date means the whole of that day.
-    window_end: Cell = None
+    window_end: Annotated[Cell, Placeholder("ISO time"), WithJsonSchema({"type": "string"})] = None
 
     @model_validator(mode="after")
     def _ordered_window(self) -> Self:
@@ -89,9 +90,9 @@ Scores = Annotated[
 
 
 class Scorecard(Filed):
-    scores: Scores
-    second_opinion: Scores | None = None
-    outcome: Text | None = None
+    scores: Annotated[Scores, Placeholder("number or grade")]
+    second_opinion: Annotated[Scores | None, Placeholder("number or grade")] = None
+    outcome: Annotated[Text | None, Placeholder("text")] = None
 
 
 class Alternative(Filed):

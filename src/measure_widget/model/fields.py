@@ -24,9 +24,12 @@ from measure_widget.model import limits
 from measure_widget.model.errors import did_you_mean
 from measure_widget.model.numbers import plain_number
 from measure_widget.model.times import parse_duration, parse_time
+from measure_widget.model.traits import CLEARING_WORDS
 
 VALIDATED = "validated"
 """The validation context of what we wrote ourselves, whose rules need no second look."""
+EXPORTED = "exported"
+"""The validation context of a run that a later version may have written, with fields of its own."""
 
 
 class Model(BaseModel):
@@ -48,7 +51,8 @@ class Filed(Model):
         fields = cls.__pydantic_fields__
         given: dict[str, Any] = {}
         for key, value in data.items():
-            name = key if key in fields else _field_named(key, list(fields))
+            is_kept = key in fields or info.context == EXPORTED
+            name = key if is_kept else _field_named(key, list(fields))
             if value is None or (isinstance(value, str) and not value.strip()):
                 continue
             if name in given:
@@ -126,7 +130,8 @@ def _moment(value: Any) -> datetime:
 
 
 def _duration(text: str) -> str:
-    parse_duration(text)
+    if text.strip().lower() not in CLEARING_WORDS:
+        parse_duration(text)
     return text
 
 

@@ -1,10 +1,10 @@
 """A filing: the one validated shape behind every way in."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
-from typing import Any, Self
+from datetime import timedelta
+from typing import Annotated, Any, Self
 
-from pydantic import ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 from pydantic_core import from_json, to_json
 
 from measure_widget.model import limits
@@ -12,20 +12,34 @@ from measure_widget.model.content import Content
 from measure_widget.model.credentials import find_credential
 from measure_widget.model.errors import FilingError
 from measure_widget.model.fields import VALIDATED, Filed, Moment, Name
+from measure_widget.model.numbers import median
 from measure_widget.model.problems import explain
+from measure_widget.model.quantities import quantities
 from measure_widget.model.times import now
+from measure_widget.model.traits import BACK_FILL, form_of
+from measure_widget.model.values import require_interval
 
 TOO_LARGE = (
     f"the filing is over the limit of {limits.FILING_BYTES // 2**20} MB. "
     "Aggregate the data, or split it over several measurements"
 )
-_OBJECTS = ("chart", "table", "sample", "breakdown", "scorecard", "decisions", "retrospective")
+_STRUCTURES = [
+    name
+    for name, field in Content.__pydantic_fields__.items()
+    if form_of(field.annotation) == "structure"
+]
 
 
 class Filing(Content, Filed):
-    measured_at: Moment | None = None
-    branch: Name | None = None
-    commit: Name | None = None
+    measured_at: Annotated[Moment | None, BACK_FILL] = Field(
+        None, description="Back-fills a run at this ISO time."
+    )
+    branch: Annotated[Name | None, BACK_FILL] = Field(
+        None, description="The branch of a back-filled run."
+    )
+    commit: Annotated[Name | None, BACK_FILL] = Field(
+        None, description="The commit of a back-filled run."
+    )
 
     @classmethod
     def parse(cls, data: Any) -> Self:
@@ -35,7 +49,7 @@ class Filing(Content, Filed):
         except ValidationError as error:
             raise FilingError(explain(error)) from None
 
-    @field_validator(*_OBJECTS, mode="before")
+    @field_validator(*_STRUCTURES, mode="before")
     @classmethod
     def _from_json_text(cls, value: Any) -> Any:
         """Some MCP clients send nested values as JSON strings."""
@@ -67,23 +81,35 @@ class Filing(Content, Filed):
                 "branch and commit are read from git. Pass them only with measured_at, "
                 "to back-fill a run"
             )
+        if self.measured_at and self.measured_at > now() + timedelta(days=1):
+            raise ValueError(
+                "measured_at is in the future. Check its date, its UTC offset and this "
+                "machine's clock"
+            )
+        if self.repeats and self.value is None:
+            self._take_median(self.repeats)
         fields = self.model_dump(exclude_none=True)
         _check_text(fields)
-        require_storable(self, self.measured_at, size=len(to_json(fields)))
+        require_storable(self, size=len(to_json(fields)))
         return self
 
+    def _take_median(self, repeats: list[float]) -> None:
+        if (self.statistic or "median").lower() not in ("median", "p50"):
+            raise ValueError(
+                f"without a value, repeats give their median, not their {self.statistic}. "
+                "Give that number as value"
+            )
+        self.value, self.statistic = median(repeats), self.statistic or "median"
 
-def require_storable(content: Content, measured_at: datetime | None, size: int) -> None:
+
+def require_storable(content: Content, size: int) -> None:
     """The rules for a filing as a whole, which an imported run keeps too. `size` is in bytes."""
-    if next(content.numbers(), None) is None:
+    if next(quantities(content), None) is None:
         raise FilingError(
-            "a measurement needs numbers. Give a value, or a chart, table, "
+            "a measurement needs numbers. Give a value or values, or a chart, table, "
             "scorecard or breakdown that holds some"
         )
-    if measured_at and measured_at > now() + timedelta(days=1):
-        raise FilingError(
-            "measured_at is in the future. Check its date, its UTC offset and this machine's clock"
-        )
+    require_interval(content.value, content.low, content.high)
     if len((content.query or "").encode()) > limits.QUERY_BYTES:
         raise FilingError(
             f"query is over the limit of {limits.QUERY_BYTES // 1024} KB. "

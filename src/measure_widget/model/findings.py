@@ -1,25 +1,66 @@
 """What analysis finds in the history of one branch. Every number here is finite."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pydantic import Field
 
 from measure_widget.model.fields import Model
 
-Verdict = Literal["better", "worse", "within_noise", "unchanged", "unknown"]
+Verdict = Literal["better", "worse", "within_noise", "unchanged", "unsettled", "unknown"]
+
+
+class Drift(Model):
+    """A steady movement one way, over many runs."""
+
+    runs: int
+    before: float
+    after: float
+    percent: float | None
 
 
 class Delta(Model):
-    """Against the previous run of the same branch, in the latest run's unit.
+    """What the judge says of one quantity, in the unit of its latest run.
 
-    With a `usual_range`, the verdict is against that range, whatever the sign of `absolute`.
+    `absolute` and `percent` are against the previous run, or against `base` if another branch was
+    named. The verdict and the interval are about `level` against `base`, which rest on all the
+    runs that are evidence.
     """
 
     absolute: float
     percent: float | None
     verdict: Verdict
     usual_range: tuple[float, float] | None = None
+    base: float
+    level: float
+    low: float | None = None
+    high: float | None = None
+    """`low` and `high` bound the change from `base` to `level`, in percent."""
+    base_runs: int = 1
+    runs: int = 1
+    """How many runs `level` rests on."""
+    more_runs: int = 0
+    """If it is unsettled: how many more runs to make, on both sides together."""
+    more_base_runs: int = 0
+    """How many of those are runs of the base."""
+    base_commit: str | None = None
+    """The commit at which the base can be measured again."""
+    drift: Drift | None = None
+
+
+class MoreRuns(Model):
+    """What would help to settle a card."""
+
+    here: int
+    of_base: int = 0
+    base_commit: str | None = None
+
+
+class JudgedQuantity(Model):
+    name: str | None = None
+    value: float
+    unit: str | None = None
+    delta: Delta | None = None
 
 
 class Shift(Model):
@@ -33,6 +74,8 @@ class Shift(Model):
     measured_at: datetime
     unit: str | None = None
     percent: float | None = None
+    name: str | None = None
+    environment: str | None = None
 
 
 class Dimension(Model):
@@ -86,7 +129,6 @@ class BreakdownSummary(Model):
 
 class Findings(Model):
     delta: Delta | None = None
-    shifts: list[Shift] = Field(default_factory=list)
     scorecard: ScorecardSummary | None = None
     breakdown: BreakdownSummary | None = None
 
@@ -94,15 +136,18 @@ class Findings(Model):
 class Change(Model):
     """One number of a run against the same number of another, in the later run's unit."""
 
+    part: str
+    """The body that it is from, such as `chart`."""
     label: str
     """The point's x, the row's key or the segment's name. Empty for a single number."""
     series: str
     """The series, column or group. Empty if there is only one."""
     kind: Literal["rose", "fell", "appeared", "vanished"]
-    before: float | None
-    after: float | None
-    absolute: float | None
-    percent: float | None
+    before: float | None = None
+    after: float | None = None
+    absolute: float | None = None
+    percent: float | None = None
+    unit: str | None = None
 
 
 class Comparison(Model):
@@ -111,15 +156,3 @@ class Comparison(Model):
     unchanged: int = 0
     refusal: str | None = None
     """Why the two runs are not compared, if they are not."""
-
-
-class TrendPoint(NamedTuple):
-    run_id: str
-    time: float
-    """Seconds since the epoch."""
-    value: float
-    commit: str | None
-    unit: str | None
-    """Points since the last break have been converted to the newest one's unit."""
-    after_break: bool
-    """The query or unit changed here, so nothing is compared with earlier points."""

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field, model_validator
 
 from measure_widget.model import limits
-from measure_widget.model.fields import Duration, Filed, Text
+from measure_widget.model.fields import Duration, Filed, Name, Text
 
 
 class Metric(Filed):
@@ -13,6 +13,8 @@ class Metric(Filed):
     query: Text | None = None
     unit: str | None = Field(None, max_length=limits.NAME_CHARS)
     higher_is_better: bool | None = None
+    statistic: Name | None = None
+    environment: Name | None = None
     source: Text | None = None
     caveats: list[Text] = Field(default_factory=list, max_length=limits.CAVEATS)
     dimensions: list[Text] = Field(default_factory=list, max_length=limits.DIMENSIONS)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 _PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 
@@ -13,6 +14,12 @@ def plain_number(text: str) -> int | float | None:
         return None
     number = int(text) if text.lstrip("+-").isdigit() else float(text)
     return number if math.isfinite(number) else None
+
+
+def median(values: Iterable[float]) -> float:
+    ordered = sorted(values)
+    low, high = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+    return low if low == high else low / 2 + high / 2
 
 
 def format_number(number: float, digits: int = 4) -> str:

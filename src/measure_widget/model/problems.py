@@ -5,7 +5,9 @@ from pydantic_core import ErrorDetails
 
 _SHOWN = 5
 _LISTED = 60_000
+_UNION_TAGS = ("[number]", "[object]", "[key]")
 _WAY_OUT = {
+    "repeats": "File a random sample of them, with the value of all",
     "series": "Keep the largest and sum the rest, or split them over several measurements",
     "points": "Aggregate to a coarser step",
     "rows": "Aggregate, or keep the top rows and say so in a caveat",
@@ -27,7 +29,8 @@ def explain(error: ValidationError) -> str:
 
 
 def _sentence(problem: ErrorDetails) -> str:
-    steps = [f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in problem["loc"]]
+    place = [step for step in problem["loc"] if step not in _UNION_TAGS]
+    steps = [f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in place]
     where = "".join(steps).lstrip(".")
     text = _cause(problem, where.rpartition(".")[2])
     return f"{where}{': ' if where else ''}{text}{'' if text[-1] in '.?' else '.'}"

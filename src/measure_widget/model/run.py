@@ -1,9 +1,9 @@
 """A run: a stored filing, and what we stamped on it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from measure_widget.model.content import Content
 from measure_widget.model.fields import Model, Moment, Name
@@ -14,6 +14,12 @@ class Provenance(Model):
     branch: str | None = None
     commit: str | None = None
     dirty: bool | None = None
+    changes: str | None = None
+    """A fingerprint of the tracked files that differ from the commit."""
+    machine: str | None = None
+    """The kind of machine. Timings from different kinds are not compared."""
+    filed_on: str | None = None
+    """For a run that names no branch or commit: the branch checked out, or '' if none was."""
     working_dir: str | None = None
     origin: str | None = None
     client: str | None = None
@@ -53,12 +59,22 @@ class Tokens(Model):
     cache_write: int = 0
 
 
+def _lasting(duration: str) -> str:
+    parse_duration(duration)
+    return duration
+
+
 class Run(Content):
     id: Name
     run_id: Name
     measured_at: Moment
+    serial: int = Field(0, ge=0, lt=2**31)
+    """Its number among its measurement's runs, where it was filed. It orders runs of one time."""
+    ordered_at: Moment | None = None
+    """If the filer's clock was behind the previous run: that run's time, which it comes after."""
     caveats: list[str] = Field(default_factory=list)
     """Those that were filed, and its metric's."""
+    stale_after: Annotated[str, AfterValidator(_lasting)] | None = None
     provenance: Provenance
     checks: list[Check] = Field(default_factory=list)
     verification: Verification = Field(default_factory=Verification)

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from measure_widget.model import limits
 from measure_widget.model.fields import Cell, Filed, Text
+from measure_widget.model.numbers import plain_number
 
 
 class Table(Filed):
@@ -40,3 +41,25 @@ class Table(Filed):
                     "columns. Use null for an empty cell"
                 )
         return self
+
+    def measures_and_keys(self) -> tuple[list[int], list[int]]:
+        """The positions of the columns of numbers, and of those that name the rows.
+
+        A column holds numbers if at least half of its filled cells do. If all do, the rows are
+        named by the first.
+        """
+        measures, keys = [], []
+        for index, cells in enumerate(zip(*self.rows, strict=True)):
+            filled = [cell for cell in cells if cell not in (None, "")]
+            if 2 * sum(cell_number(cell) is not None for cell in filled) >= len(filled) > 0:
+                measures.append(index)
+            else:
+                keys.append(index)
+        if not keys and len(measures) > 1 and len(self.rows) > 1:
+            return measures[1:], measures[:1]
+        return measures, keys
+
+
+def cell_number(cell: object) -> float | None:
+    number = plain_number(cell) if isinstance(cell, str) else cell
+    return float(number) if isinstance(number, int | float) and number is not bool(number) else None

@@ -20,7 +20,9 @@ def add_agents(header: Header, reruns: Reruns) -> None:
     try:
         links, contents = reruns.links(), reruns.file.read()
         if contents.requests or contents.schedules:
-            contents = reruns.settle({*contents.requests, *contents.schedules})
+            contents = reruns.settle(
+                filter(reruns.project.reaches, {*contents.requests, *contents.schedules})
+            )
     except MeasureError as error:
         header.links = [Text(text=str(error), tone="bad")]
         return
@@ -31,9 +33,13 @@ def add_agents(header: Header, reruns: Reruns) -> None:
     header.activity = {
         id: _activity(request)
         for id, request in contents.requests.items()
-        if not (request.scheduled and request.state == "done")
+        if reruns.project.reaches(id) and not (request.scheduled and request.state == "done")
     }
-    header.schedules = {id: _schedule(schedule) for id, schedule in contents.schedules.items()}
+    header.schedules = {
+        id: _schedule(schedule)
+        for id, schedule in contents.schedules.items()
+        if reruns.project.reaches(id)
+    }
     if header.can_send:
         header.actions.insert(0, Action(label="Re-run all stale", name="rerun_stale"))
 
@@ -49,12 +55,18 @@ def _activity(request: Request) -> Activity:
         text = "Waiting for an answer to the copied prompt. Paste it into your agent."
     if request.by:
         text = text.replace("; these are the old numbers", "")
-    label = f"Breakdown by {request.by}:" if request.by else "Scheduled:" * request.scheduled
+    label = None
+    if request.by:
+        label = f"Breakdown by {request.by}:"
+    elif request.more:
+        label = "Confirm:"
+    elif request.scheduled:
+        label = "Scheduled:"
     end = Action(
         label="Cancel" if request.open else "Dismiss", name="cancel", id=request.measurement
     )
     return Activity(
-        status=Text(label=label or None, text=f"{text} {request.reason or ''}".strip(), tone=tone),
+        status=Text(label=label, text=f"{text} {request.reason or ''}".strip(), tone=tone),
         since=request.created_at if request.open and not copied else None,
         actions=[end],
     )

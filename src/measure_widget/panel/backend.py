@@ -4,9 +4,9 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache, cached_property
-from typing import Any, Literal, TypeVar, assert_never
+from typing import Any, Literal, NamedTuple, TypeVar, assert_never
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -16,12 +16,15 @@ from measure_widget.model.errors import MeasureError, NotFoundError, StoreError
 from measure_widget.model.run import Run
 from measure_widget.panel import manage, rerun
 from measure_widget.panel.agent_status import add_agents
+from measure_widget.panel.branches import branch_comparison, default_pair
 from measure_widget.panel.cards import Presenter
 from measure_widget.panel.comparison import comparison_blocks
+from measure_widget.panel.guard import OWNER, READER, Button, Guard
 from measure_widget.panel.press import Press
 from measure_widget.panel.protocol import (
     ActRequest,
     Blocks,
+    BranchesRequest,
     Changes,
     ChangesRequest,
     CompareRequest,
@@ -36,36 +39,47 @@ from measure_widget.panel.protocol import (
 from measure_widget.panel.summary import summary_blocks
 from measure_widget.panel.views import Action, Block, CardView, Header, Outcome, View
 from measure_widget.project import Project, Selection
+from measure_widget.store.cards import EVERYTHING
 
 PAGE_CARDS = 12
 PAGE_RUNS = 10
 PAGE_BYTES = 150_000
 MAX_CHANGED = 50
-HANDLERS = manage.HANDLERS | rerun.HANDLERS
-EVERYTHING = Selection()
+BUTTONS = {
+    **{name: Button("change", handler) for name, handler in manage.HANDLERS.items()},
+    **{name: Button("ask_agents", handler) for name, handler in rerun.HANDLERS.items()},
+}
+
 log = logging.getLogger(__name__)
 V = TypeVar("V", bound=View)
 
 
-@dataclass(frozen=True)
-class Extra:
+class Extra(NamedTuple):
     """A button that a host adds to each card's menu or to the Export menu. It must only read."""
 
     name: str
     label: str
     on: Literal["card", "panel"]
-    run: "Callable[[Backend, ActRequest], Outcome]"
+    handler: Callable[[Press], Outcome]
 
 
-@dataclass
 class Backend:
-    project: Project
-    selection: Selection = EVERYTHING
-    """No request reads a card outside it."""
-    read_only: bool = False
-    summary: bool = False
-    extras: Sequence[Extra] = ()
-    _summary: tuple[object, list[Block]] = field(default=(None, []), init=False, repr=False)
+    def __init__(
+        self,
+        project: Project,
+        selection: Selection = EVERYTHING,
+        read_only: bool = False,
+        summary: bool = False,
+        extras: Sequence[Extra] = (),
+    ) -> None:
+        """No request reads or changes anything outside `selection`."""
+        self._guard = Guard(project, selection, READER if read_only else OWNER)
+        self.project, self._can = self._guard.project, self._guard.capabilities
+        self.read_only = read_only
+        self._extras = extras
+        self._buttons = BUTTONS | {it.name: Button("read", it.handler) for it in extras}
+        self._has_summary = summary
+        self._summary: tuple[object, list[Block]] = None, []
 
     def handle(self, message: object) -> dict[str, Any]:
         """The reply to a request from a page, which may have sent anything at all."""
@@ -73,23 +87,24 @@ class Backend:
             request = _requests().validate_python(message)
         except ValidationError:
             return {"error": "The page sent a request that is not understood. Reload it."}
+        is_private = "see_private" in self._can
         try:
             return {"result": self._answer(request).model_dump(mode="json")}
         except MeasureError as error:
-            if self.read_only and isinstance(error, StoreError):  # Its text names the store.
+            if isinstance(error, StoreError) and not is_private:  # Its text names the store.
                 log.debug("%s", error)
                 return {"error": "The measurements cannot be read just now."}
             return {"error": str(error)}
         except Exception as error:
             # Under Voila, what a kernel prints reaches the viewer, and a traceback holds paths.
-            level = logging.DEBUG if self.read_only else logging.ERROR
+            level = logging.ERROR if is_private else logging.DEBUG
             log.log(level, "The panel's %s request failed", request.type, exc_info=True)
             return {"error": f"That failed unexpectedly ({type(error).__name__})."}
 
     def version(self) -> object:
         """Differs whenever a panel has something new to show. Cheap enough to poll."""
         agents = None
-        if not self.read_only:
+        if "ask_agents" in self._can:
             with suppress(MeasureError):  # The header reports it.
                 agents = self._reruns.token()
         return self.project.revision(), agents
@@ -97,7 +112,7 @@ class Backend:
     def page(self, request: PageRequest) -> Page:
         # The revision is read first: a later change is then sent twice, rather than never.
         revision = self.project.revision()
-        chosen = replace(self.narrowed(request.query), after=request.after)
+        chosen = replace(request.query.selection(), after=request.after)
         found = self.project.page(chosen, PAGE_CARDS + 1)
         cards = _within_budget(self._views(found[:PAGE_CARDS]))
         more = len(found) > len(cards)
@@ -107,15 +122,11 @@ class Backend:
 
     def changes(self, request: ChangesRequest) -> Changes:
         since, query, revision = request.since, request.query, self.project.revision()
-        ids = (self.project.changed_since(since) if revision > since else None) or []
-        # A purge leaves no id behind. And a card that left a search was perhaps never in it:
-        # its id is not for a reader who is confined to that search.
-        reload = not ids or replace(self.selection, ids=None) != EVERYTHING
-        ids = [id for id in ids if self._chosen(id)]
-        if revision != since and (reload or len(ids) > MAX_CHANGED):
+        ids = self.project.changed_since(since) if revision > since else []
+        if ids is None or revision < since or len(ids) > MAX_CHANGED:
             return Changes(since=since, reload=True, **dict(self.page(PageRequest(query=query))))
-        ids += filter(self._chosen, self._parents(ids) - set(ids)) if ids else []
-        chosen = replace(self.narrowed(query), ids=[id for id in ids if query.id in (None, id)])
+        ids += filter(self.project.reaches, self._parents(ids) - set(ids)) if ids else []
+        chosen = Selection(ids=ids).within(query.selection())
         cards = list(self._views(self.project.page(chosen, None) if ids else []))
         removed = sorted(set(ids) - {card.id for card in cards})
         header = self._header()
@@ -124,25 +135,14 @@ class Backend:
         )
 
     def runs(self, request: RunsRequest, whole: bool = False) -> Runs:
-        self._require(request.id)
         found = self.project.history(request.id, PAGE_RUNS + 1, request.offset)[::-1]
         runs = _within_budget(map(self._presenter(whole).run, found[:PAGE_RUNS]))
         return Runs(runs=runs, more=len(found) > len(runs))
 
     def snapshot(self, query: Query | None = None, step: int = 100) -> Iterator[CardView]:
         """Every chosen card, read `step` at a time, with all its sections filled in."""
-        chosen = self.narrowed(query or Query())
-        while found := self.project.page(chosen, step):
-            yield from self._views(found, whole=True)
-            chosen = replace(chosen, after=found[-1].id)
-
-    def narrowed(self, query: Query) -> Selection:
-        """The part of the selection that a query asks for."""
-        chosen, ids = self.selection, self.selection.ids
-        if query.id is not None:
-            ids = [query.id] if ids is None or query.id in ids else []
-        search = f"{chosen.search or ''} {query.search}".strip() or None
-        return replace(chosen, search=search, branch=chosen.branch or query.branch, ids=ids)
+        cards = self.project.all_cards((query or Query()).selection(), step)
+        return self._views(cards, whole=True)
 
     def _answer(self, request: Request) -> View:
         match request:
@@ -154,40 +154,30 @@ class Backend:
                 return self.runs(request)
             case SectionRequest():
                 run = self._run(request.id, request.run_id)
-                return Blocks(blocks=self._presenter().section(run, request.key))
+                blocks = self._presenter().section(run, request.key, request.on_card)
+                return Blocks(blocks=blocks)
             case CompareRequest():
                 runs = [self._run(request.id, run_id) for run_id in request.run_ids]
                 return Blocks(blocks=list(comparison_blocks(*runs)))
+            case BranchesRequest():
+                pair = default_pair(self.project, request.branch, request.base)
+                return branch_comparison(self.project, *pair)
             case ActRequest():
-                return self._act(request)
+                return self._guard.press(self._buttons.get(request.name), request)
             case _:
                 assert_never(request)
 
-    def _act(self, request: ActRequest) -> Outcome:
-        for extra in self.extras:
-            if extra.name == request.name:
-                if extra.on == "card":
-                    self._require(request.id or "")
-                return extra.run(self, request)
-        if self.read_only:
-            raise MeasureError("This view is read-only.")
-        if request.name not in HANDLERS:
-            raise MeasureError("There is no such action. Reload the page.")
-        shown = request.query.model_copy(update={"branch": self.narrowed(request.query).branch})
-        press = Press(self.project, request.model_copy(update={"query": shown}))
-        return HANDLERS[request.name](press)
-
     def _presenter(self, whole: bool = False) -> Presenter:
-        return Presenter(self.project, self.selection, self.read_only, whole)
+        return Presenter(self.project, self._can, whole)
 
-    def _views(self, cards: list[Card | Unreadable], whole: bool = False) -> Iterator[CardView]:
+    def _views(self, cards: Iterable[Card | Unreadable], whole: bool = False) -> Iterator[CardView]:
         for view in map(self._presenter(whole).card, cards):
             if view.latest:
-                view.actions[:0] = self._extras("card", view.id)
+                view.actions[:0] = self._extra_actions("card", view.id)
             yield view
 
-    def _extras(self, on: str, id: str | None = None) -> list[Action]:
-        return [Action(label=it.label, name=it.name, id=id) for it in self.extras if it.on == on]
+    def _extra_actions(self, on: str, id: str | None = None) -> list[Action]:
+        return [Action(label=it.label, name=it.name, id=id) for it in self._extras if it.on == on]
 
     @cached_property
     def _reruns(self) -> Reruns:
@@ -202,31 +192,24 @@ class Backend:
     def _header(self) -> Header:
         header = Header(
             project=self.project.name,
-            count=self.project.count(self.selection),
-            branches=self.project.branches() if self.selection == EVERYTHING else [],
-            read_only=self.read_only,
-            exports=self._extras("panel"),
-            actions=[] if self.read_only else [manage.TRASH],
+            count=self.project.count(),
+            branches=self.project.branches(),
+            read_only="change" not in self._can,
+            exports=self._extra_actions("panel"),
+            actions=[manage.TRASH] if "change" in self._can else [],
         )
-        if not self.read_only:
+        if "ask_agents" in self._can:
             add_agents(header, self._reruns)
-        if self.summary:
+        if self._has_summary:
             # Cards go stale by themselves, so a summary lasts a minute at most.
             key = (self.project.revision(), time.time() // 60)
             if self._summary[0] != key:
-                self._summary = key, summary_blocks(self.project, self.selection)
+                self._summary = key, summary_blocks(self.project)
             header.summary = self._summary[1]
         return header
 
-    def _chosen(self, id: str) -> bool:
-        return self.selection.ids is None or id in self.selection.ids
-
-    def _require(self, id: str) -> None:
-        if self._presenter().find(id) is None:
-            raise NotFoundError("That measurement is not here. It may have been deleted.")
-
     def _run(self, id: str, run_id: str) -> Run:
-        self._require(id)
+        self.project.measurement(id)
         run = self.project.run(run_id)
         if run.id != id:
             raise NotFoundError("That run is not one of this measurement's.")

@@ -1,65 +1,82 @@
 """Stored cards and runs as views."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
 
 from measure_widget.agents.requests.approval import why_not_rerunnable
 from measure_widget.analysis.breakdown import summarize
 from measure_widget.analysis.durations import spoken
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import NotFoundError
+from measure_widget.model.quantities import chart_unit, quantities, single_number
 from measure_widget.model.run import Run
 from measure_widget.model.times import parse_duration
-from measure_widget.panel import details, manage, rerun, scores, segments, trend
+from measure_widget.panel import details, manage, movement, rerun, scores, segments
 from measure_widget.panel.charts import chart_figure
-from measure_widget.panel.plotting import COLOURS
+from measure_widget.panel.guard import READER, Capability
+from measure_widget.panel.numbers import FIRST_ROWS, Numbers
 from measure_widget.panel.tables import chart_table, table_view
 from measure_widget.panel.views import Block, CardView, RunView, Section, Text
 from measure_widget.project import Project, Selection
+from measure_widget.project.judging import Judging
 
 CHILDREN_SHOWN = 6
 
 
-@dataclass
 class Presenter:
-    """Makes the views for one reply. It shows no card that is outside `selection`."""
+    """Makes the views for one reply."""
 
-    project: Project
-    selection: Selection
-    read_only: bool = True
-    whole: bool = False
-    """Fill in the sections that a live panel asks for only when they are opened."""
+    def __init__(self, project: Project, can: frozenset[Capability], whole: bool = False) -> None:
+        """`whole` fills in the sections that a live panel asks for only when they are opened."""
+        self._project, self._can, self._whole = project, can, whole
+        self._judging = Judging(project)
 
     def card(self, card: Card | Unreadable) -> CardView:
-        actions = [] if self.read_only else list(manage.card_actions(card))
+        actions = list(manage.card_actions(card)) if "change" in self._can else []
         if isinstance(card, Unreadable):
             return CardView(id=card.id, title=card.id, error=card.error, actions=actions)
-        run = card.latest
+        run, numbers = card.latest, self._numbers(card.latest, card)
         view = CardView(id=card.id, title=card.title, created_at=card.created_at, actions=actions)
+        view.question, view.run_count = run.question, card.run_count
+        view.rerunnable = "ask_agents" in self._can and not why_not_rerunnable(run)
         try:
-            view.latest = self.run(run, card)
+            view.latest = self._run(run, card, numbers)
+            view.unsettled = numbers.standing.more_runs() is not None
             if run.stale_after:
                 view.stale_at = run.measured_at + parse_duration(run.stale_after)
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             view.error = f"its data cannot be drawn ({type(error).__name__})."
-        view.question, view.run_count = run.question, card.run_count
-        view.rerunnable = not self.read_only and not why_not_rerunnable(run)
         if view.rerunnable:
             view.actions[:0] = rerun.card_actions(card)
         return view
 
-    def run(self, run: Run, card: Card | None = None) -> RunView:
-        """With its card, a run is shown against the history before it."""
-        value = run.scalar
+    def run(self, run: Run) -> RunView:
+        """A run by itself, as a card's history lists it."""
+        return self._run(run, None, self._numbers(run, None))
+
+    def section(self, run: Run, key: str, on_card: bool = False) -> list[Block]:
+        """`on_card` says that the run is shown as its card, and so against its history."""
+        if key == "table" and run.chart:
+            return [chart_table(run.chart, f"Data of {run.title}")]
+        card = self._project.card(run.id, run.branch or "") if on_card else None
+        numbers = self._numbers(card.latest if card else run, card)
+        if key == "numbers":
+            return list(filter(None, [numbers.rows(None)]))
+        if key.startswith("number:"):
+            return numbers.opened(key.removeprefix("number:"))
+        raise NotFoundError("This run has no such section.")
+
+    def _numbers(self, run: Run, card: Card | None) -> Numbers:
+        return Numbers(self._project, self._judging, run, card)
+
+    def _run(self, run: Run, card: Card | None, numbers: Numbers) -> RunView:
         sections = list(details.sections(run))
-        if run.chart and _has_chart(run):
-            blocks = self.section(run, "table") if self.whole else None
+        if run.chart and run.chart.size > 1:
+            blocks = self.section(run, "table") if self._whole else None
             sections.insert(bool(run.query), Section(key="table", label="Table", blocks=blocks))
-        meta = list(details.origin(run, self.project.store.shared))
+        meta = list(details.origin(run, self._project.store.shared, "see_private" in self._can))
         if run.parent:
-            parent = self.find(run.parent)
-            title = parent.title if isinstance(parent, Card) else run.parent
+            parents = self._project.page(Selection(ids=[run.parent]))
+            title = next((it.title for it in parents if isinstance(it, Card)), run.parent)
             meta.append(f"{'breakdown of' if run.breakdown else 'explains'} {title}")
         if card:
             sections += self._children(card)
@@ -67,41 +84,28 @@ class Presenter:
             graded = list(scores.score_blocks(run.scorecard))
             sections.append(Section(key="scores", label="Latest scores", blocks=graded))
         note = [Text(label="Note:", text=run.note)] if run.note else []
+        value = single_number(run)
         return RunView(
             run_id=run.run_id,
             measured_at=run.measured_at,
             meta=meta,
-            value=None if value is None else spoken(value, run.unit, trend.DIGITS),
+            value=None if value is None else spoken(value, run.unit, movement.DIGITS),
             claim=run.claim,
-            blocks=[*self._data(run, card), *note, details.caveats(run)],
+            blocks=[*self._data(run, card, numbers), *note, details.caveats(run)],
             sections=sections,
             footer=list(details.footer(run)),
-            actions=[] if self.read_only or card else list(manage.run_actions(run)),
+            actions=list(manage.run_actions(run)) if "change" in self._can and not card else [],
         )
 
-    def section(self, run: Run, key: str) -> list[Block]:
-        if key == "table" and run.chart:
-            return [chart_table(run.chart, f"Data of {run.title}")]
-        raise NotFoundError("This run has no such section.")
-
-    def find(self, id: str) -> Card | Unreadable | None:
-        if self.selection.ids is not None and id not in self.selection.ids:
-            return None
-        return next(iter(self.project.page(replace(self.selection, ids=[id]))), None)
-
-    @cached_property
-    def default_branch(self) -> str | None:
-        return self.project.default_branch()
-
-    def _data(self, run: Run, card: Card | None) -> Iterator[Block]:
-        if (value := run.scalar) is not None:
-            yield trend.headline(run, value, card.delta if card else None)
-            if run.chart and not _has_chart(run):
-                yield Text(text=str(run.chart.series[0].points[0].x), tone="muted")
-        if run.chart and _has_chart(run):
-            yield chart_figure(run.chart, run.title, run.unit if value is None else None)
-        if card and value is not None:
-            yield from self._trend(card)
+    def _data(self, run: Run, card: Card | None, numbers: Numbers) -> Iterator[Block]:
+        yield from numbers.single()
+        if run.chart and run.chart.size > 1:
+            yield chart_figure(run.chart, run.title, chart_unit(run))
+        elif run.chart and (run.value is not None or run.values):
+            yield from _lone_point(run)
+        yield from numbers.history(None)
+        if rows := numbers.rows(None if self._whole else FIRST_ROWS, self._whole and bool(card)):
+            yield rows
         if run.breakdown and (summary := (card and card.breakdown) or summarize(run, None)):
             yield from segments.breakdown_blocks(run, summary)
         if card and card.scorecard:
@@ -111,28 +115,15 @@ class Presenter:
         if run.table:
             yield table_view(run.title, run.table.columns, run.table.rows)
 
-    def _trend(self, card: Card) -> Iterator[Block]:
-        if card.run_count == 1:
-            return
-        lines, default = self.project.lines(card.id), self.default_branch
-        elsewhere = default not in (None, card.latest.branch)
-        bases = self.project.history(card.id, 1, branch=default) if elsewhere else []
-        yield from trend.movements(card.latest, lines, next(iter(bases), None))
-        if figure := trend.trend_figure(card, lines, default):
-            yield figure
-        if len(lines) > len(COLOURS):
-            text = f"The trend shows {len(COLOURS)} of {len(lines)} branches: the most recent."
-            yield Text(text=text, tone="muted")
-
     def _children(self, card: Card) -> Iterator[Section]:
         """What explains this card. Each has a card of its own too; the newest breakdown is open."""
         first = True
-        for child in self.project.page(replace(self.selection, parent=card.id), CHILDREN_SHOWN):
+        for child in self._project.page(Selection(parent=card.id), CHILDREN_SHOWN):
             if isinstance(child, Unreadable):
                 continue
             run, key = child.latest, f"breakdown:{child.id}"
             if run.breakdown and child.breakdown:
-                when = f"{run.measured_at:%Y-%m-%d} · {run.branch or trend.NO_BRANCH}"
+                when = f"{run.measured_at:%Y-%m-%d} · {run.branch or movement.NO_BRANCH}"
                 blocks: list[Block] = [
                     Text(text=run.claim),
                     Text(text=when, tone="muted"),
@@ -148,14 +139,13 @@ class Presenter:
                 )
 
 
-def _has_chart(run: Run) -> bool:
-    """A chart of one point is a single number, never a lone bar."""
-    return run.chart is not None and sum(len(it.points) for it in run.chart.series) > 1
+def _lone_point(run: Run) -> Iterator[Text]:
+    """A chart of one point, beside other numbers, is a line of text and never a lone bar."""
+    for point in quantities(run):
+        if point.part == "chart":
+            yield Text(label=f"{point.row}:", text=spoken(point.value, point.unit, movement.DIGITS))
 
 
-def standalone_view(card: Card) -> CardView:
-    """The whole view of a card that the Python API returned."""
-    project = getattr(card, "_project", None)
-    if project is None:
-        raise NotFoundError("This card is a copy. Read it with project.card(id) to draw it.")
-    return Presenter(project, Selection(), whole=True).card(card)
+def standalone_view(project: Project, card: Card) -> CardView:
+    """The whole view of one card, for a terminal or a figure."""
+    return Presenter(project, READER | {"see_private"}, whole=True).card(card)

@@ -2,13 +2,14 @@
 
 from datetime import datetime
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from measure_widget.model.chart import Chart, Series
+from measure_widget.model.chart import Chart, Point, Series
 from measure_widget.model.numbers import format_number
 from measure_widget.model.times import parse_time
 from measure_widget.panel.plotting import (
     COLOURS,
+    NEUTRAL,
     Props,
     axis_title,
     figure,
@@ -26,16 +27,26 @@ MAX_HEIGHT = 1400
 MARKED_POINTS = 40
 
 
+class Look(NamedTuple):
+    """How a kind of chart is drawn."""
+
+    marks: Literal["bars", "lines", "markers"]
+    shaded: bool = False
+
+
+LOOKS = {
+    "bar": Look("bars"),
+    "line": Look("lines"),
+    "area": Look("lines", shaded=True),
+    "point": Look("markers"),
+}
+
+
 def categories(chart: Chart) -> list[str]:
     """Those in `x_order` first, then the rest as they were filed."""
     filed = dict.fromkeys(str(point.x) for series in chart.series for point in series.points)
     ordered = [name for name in map(str, chart.x_order or ()) if name in filed]
     return list(dict.fromkeys([*ordered, *filed]))
-
-
-def series_name(chart: Chart, index: int) -> str:
-    unnamed = f"Series {index + 1}" if len(chart.series) > 1 else chart.y_label or "Value"
-    return chart.series[index].name or unnamed
 
 
 def plotly_time(moment: datetime | None) -> str | None:
@@ -45,9 +56,13 @@ def plotly_time(moment: datetime | None) -> str | None:
 
 def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
     names = categories(chart) if chart.x_type == "category" else []
-    sideways = chart.kind == "bar" and _too_long_for_columns(names)
+    look = LOOKS[chart.kind]
+    points = [point for series in chart.series for point in series.points]
+    ends = [end for point in points for end in (point.low, point.high) if end is not None]
+    sideways = look.marks == "bars" and _too_long_for_columns(names)
     labelled = (
-        chart.kind == "bar"
+        look.marks == "bars"
+        and not ends
         and len(chart.series) == 1
         and len(chart.series[0].points) <= (60 if sideways else 7)
     )
@@ -55,14 +70,16 @@ def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
     data = [
         _trace(chart, index, order, unit, sideways, labelled) for index in range(len(chart.series))
     ]
-    legend = short_labels([series_name(chart, index) for index in range(len(data))])
+    legend = short_labels([chart.series_name(index) for index in range(len(data))])
     for trace, name in zip(data, legend, strict=True):
         trace["name"] = literal(name)
-    if chart.kind == "area":
+    if look.shaded:
         data += [_shading(trace) for trace in data]
-    ys = [point.y for series in chart.series for point in series.points if point.y is not None]
+    ys = [point.y for point in points if point.y is not None]
     places = _place_axis(chart, names, sideways)
-    values = number_axis(ys, unit) | axis_title(chart.y_label or (unit if unit != "%" else None))
+    values = number_axis(ys + ends, unit) | axis_title(
+        chart.y_label or (unit if unit != "%" else None)
+    )
     if labelled:
         values |= room_for_labels(ys, 0.25 if sideways else 0.12)
     label = f"{chart.kind.capitalize()} chart of {title}"
@@ -108,13 +125,13 @@ def _place_axis(chart: Chart, names: list[str], sideways: bool) -> Props:
     }
 
 
-def _placed(chart: Chart, series: Series, order: dict[str, int]) -> list[tuple[Any, Any]]:
+def _placed(chart: Chart, series: Series, order: dict[str, int]) -> list[tuple[Any, Point]]:
     """The points in the order of the axis, so that a line never doubles back."""
-    points: list[tuple[Any, Any]] = [(point.x, point.y) for point in series.points]
+    points: list[tuple[Any, Point]] = [(point.x, point) for point in series.points]
     if chart.x_type == "category":
-        return sorted(((str(x), y) for x, y in points), key=lambda point: order[point[0]])
+        return sorted(((str(x), it) for x, it in points), key=lambda point: order[point[0]])
     if chart.x_type == "time":
-        points = [(plotly_time(parse_time(x)), y) for x, y in points]
+        points = [(plotly_time(parse_time(x)), it) for x, it in points]
     return sorted(points, key=lambda point: point[0])
 
 
@@ -126,10 +143,13 @@ def _trace(
     sideways: bool,
     labelled: bool,
 ) -> Props:
-    xs, ys = map(list, zip(*_placed(chart, chart.series[index], order), strict=True))
+    placed, look = _placed(chart, chart.series[index], order), LOOKS[chart.kind]
+    xs, ys = [x for x, _ in placed], [point.y for _, point in placed]
     place, value = "yx" if sideways else "xy"
-    name, colour = series_name(chart, index), COLOURS[index]
+    name, colour = chart.series_name(index), COLOURS[index]
     trace: Props = {place: xs, value: ys}
+    if any(point.low is not None for _, point in placed):
+        trace[f"error_{value}"] = _error_bars([point for _, point in placed])
     where = f"%{{{place}}}"
     if order:
         trace[place] = [literal(x) for x in xs]
@@ -138,7 +158,7 @@ def _trace(
     trace["hovertemplate"] = (
         f"{where}<br>{hover_text(name)}: <b>%{{{value}:,}}</b> {literal(unit or '')}<extra></extra>"
     )
-    if chart.kind == "bar":
+    if look.marks == "bars":
         trace |= {"type": "bar", "orientation": "h" if sideways else "v"}
         trace["marker"] = {"color": colour, "cornerradius": 2, "line": {"width": 0}}
         if labelled:
@@ -149,15 +169,28 @@ def _trace(
     few = len(xs) <= MARKED_POINTS
     # A point between two gaps has no line to show it.
     marked = few or None in ys
-    mode = "markers" if chart.kind == "point" else "lines+markers" if marked else "lines"
+    mode = "markers" if look.marks == "markers" else "lines+markers" if marked else "lines"
     trace |= {
         "type": "scatter",
         "mode": mode,
         "line": {"color": colour, "width": 2 if few else 1.3},
     }
     trace |= {"cliponaxis": False, "legendgroup": str(index)}
-    trace["marker"] = {"color": colour, "size": (5 if few else 3) + 2 * (chart.kind == "point")}
+    trace["marker"] = {"color": colour, "size": (5 if few else 3) + (2 if mode == "markers" else 0)}
     return trace
+
+
+def _error_bars(points: list[Point]) -> Props:
+    def reach(y: float | None, end: float | None) -> float | None:
+        return None if y is None or end is None else abs(end - y)
+
+    return {
+        "array": [reach(point.y, point.high) for point in points],
+        "arrayminus": [reach(point.y, point.low) for point in points],
+        "color": NEUTRAL,
+        "thickness": 1.2,
+        "width": 3,
+    }
 
 
 def _shading(line: Props) -> Props:

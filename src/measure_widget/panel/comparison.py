@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from measure_widget.analysis.compare import compare_runs
+from measure_widget.analysis.phrases import change_text
 from measure_widget.model.findings import Change
 from measure_widget.model.numbers import format_signed
 from measure_widget.model.run import Run
+from measure_widget.model.units import is_percent
+from measure_widget.panel.movement import NO_BRANCH
 from measure_widget.panel.tables import table_view
-from measure_widget.panel.trend import NO_BRANCH, change_text
 from measure_widget.panel.views import Block, Cell, Text
 
 ROWS_OF_A_KIND = 250
@@ -44,7 +46,10 @@ def _row(change: Change) -> list[object]:
     text: str = change.kind
     if change.absolute is not None:
         text = format_signed(change.absolute)
-        if change.percent is not None:
+        if is_percent(change.unit):
+            text = change_text(change.absolute, change.percent, change.unit)
+        elif change.percent is not None:
             text += f" ({change_text(change.absolute, change.percent, None)})"
     what = " · ".join(filter(None, [change.label, change.series])) or "Value"
+    what += f" ({change.unit})" if change.unit and change.unit not in what else ""
     return [what, change.before, change.after, Cell(text=text, value=change.absolute)]

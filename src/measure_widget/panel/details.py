@@ -14,11 +14,15 @@ def caveats(run: Run) -> Caveats:
     return Caveats(items=filed + [Caveat(text=check.message, check=True) for check in run.checks])
 
 
-def origin(run: Run, shared_store: bool) -> Iterator[str]:
-    """Never the folder or the session: views are shared."""
+def origin(run: Run, shared_store: bool, is_private: bool) -> Iterator[str]:
+    """Never the session or a full path. A view that is shared names no folder at all."""
     stamped = run.provenance
     if place := " @ ".join(filter(None, [run.branch, (stamped.commit or "")[:7]])):
         yield place + (" with local changes" if stamped.dirty else "")
+    if run.environment:
+        yield run.environment
+    if is_private and stamped.folder not in (None, "."):
+        yield f"in {stamped.folder}/"
     if stamped.notebook:
         yield stamped.notebook
     if shared_store and stamped.user:

@@ -8,15 +8,18 @@ import html
 from collections.abc import Iterable
 from typing import assert_never
 
+from measure_widget.panel.protocol import BranchComparison
 from measure_widget.panel.views import (
     Block,
     CardView,
     Caveats,
     Cell,
     Code,
+    Column,
     Figure,
     Headline,
     Items,
+    NumberRows,
     Table,
     Text,
 )
@@ -52,6 +55,19 @@ def card_html(card: CardView, rows: int | None = None) -> str:
     )
 
 
+def comparison_html(comparison: BranchComparison) -> str:
+    names = ("Measurement", "Base", "New", "Change", "Interval", "Verdict")
+    table = Table(
+        label="Compare branches",
+        columns=[Column(name=name, numeric=name in names[1:4]) for name in names],
+        rows=[
+            [row.label, row.base, row.value, row.change, row.interval, row.verdict.text]
+            for row in comparison.rows
+        ],
+    )
+    return f"<h3>{table.label}</h3>{blocks_html([comparison.conclusion, table])}"
+
+
 def blocks_html(blocks: Iterable[Block], rows: int | None = None) -> str:
     return "".join(_block(block, rows) for block in blocks)
 
@@ -81,6 +97,8 @@ def _block(block: Block, rows: int | None) -> str:
             return ""
         case Table():
             return _table(block, rows)
+        case NumberRows():
+            return _table(block.as_table(), rows)
         case Code():
             return f'<pre style="white-space:pre-wrap">{_text(block.text)}</pre>'
         case Items():

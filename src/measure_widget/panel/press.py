@@ -16,6 +16,8 @@ class Press:
 
     project: Project
     request: ActRequest
+    is_owner: bool
+    """Whether the reader may see local paths, sessions and the trash."""
 
     @property
     def id(self) -> str:

@@ -6,7 +6,17 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from pydantic.json_schema import GenerateJsonSchema
 
-from measure_widget.panel.views import Block, CardView, Header, Outcome, RunView, View
+from measure_widget.panel.views import (
+    Block,
+    CardView,
+    ChangeRow,
+    Header,
+    Outcome,
+    RunView,
+    Text,
+    View,
+)
+from measure_widget.project import Selection
 
 
 class Query(View):
@@ -15,6 +25,10 @@ class Query(View):
     search: str = Field("", max_length=500)
     branch: str | None = None
     id: str | None = None
+
+    def selection(self) -> Selection:
+        ids = None if self.id is None else [self.id]
+        return Selection(search=self.search.strip() or None, branch=self.branch, ids=ids)
 
 
 class PageRequest(View):
@@ -34,6 +48,7 @@ class SectionRequest(View):
     id: str
     run_id: str
     key: str
+    on_card: bool = False
 
 
 class RunsRequest(View):
@@ -48,6 +63,14 @@ class CompareRequest(View):
     run_ids: tuple[str, str]
 
 
+class BranchesRequest(View):
+    """What is left out is chosen for the reader."""
+
+    type: Literal["branches"] = "branches"
+    branch: str | None = None
+    base: str | None = None
+
+
 class ActRequest(View):
     type: Literal["act"] = "act"
     name: str
@@ -57,7 +80,13 @@ class ActRequest(View):
 
 
 Request = Annotated[
-    PageRequest | ChangesRequest | SectionRequest | RunsRequest | CompareRequest | ActRequest,
+    PageRequest
+    | ChangesRequest
+    | SectionRequest
+    | RunsRequest
+    | CompareRequest
+    | BranchesRequest
+    | ActRequest,
     Field(discriminator="type"),
 ]
 
@@ -96,6 +125,16 @@ class Runs(View):
     more: bool
 
 
+class BranchComparison(View):
+    """Worst first. `total` counts the rows that were left out too."""
+
+    branch: str
+    base: str
+    conclusion: Text
+    rows: list[ChangeRow]
+    total: int
+
+
 class Results(View):
     """The result of each type of request. A reply is `{"result": ...}` or `{"error": text}`."""
 
@@ -104,6 +143,7 @@ class Results(View):
     section: Blocks
     runs: Runs
     compare: Blocks
+    branches: BranchComparison
     act: Outcome
 
 

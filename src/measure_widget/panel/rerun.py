@@ -7,7 +7,9 @@ from measure_widget.agents.requests.approval import visible
 from measure_widget.agents.requests.reruns import NeedsApproval, NeedsChoice, NoLink, Reruns
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
+from measure_widget.model.findings import MoreRuns
 from measure_widget.model.numbers import counted
+from measure_widget.model.quantities import single_number
 from measure_widget.panel.agent_status import link_text
 from measure_widget.panel.press import Handler, Press
 from measure_widget.panel.views import (
@@ -21,6 +23,7 @@ from measure_widget.panel.views import (
     Outcome,
     Text,
 )
+from measure_widget.project.judging import Judging
 from measure_widget.workspace.trust import query_hash
 
 _SKIPPED_SHOWN = 50
@@ -28,7 +31,7 @@ _SKIPPED_SHOWN = 50
 
 def card_actions(card: Card) -> Iterator[Action]:
     """For a card that can be re-run."""
-    if card.latest.scalar is not None:
+    if single_number(card.latest) is not None:
         yield Action(label="Break down…", name="ask_breakdown", id=card.id)
     yield Action(label="Schedule…", name="ask_schedule", id=card.id)
     yield Action(label="Copy the re-run prompt", name="prompt", id=card.id)
@@ -38,7 +41,11 @@ def rerun(press: Press) -> Outcome:
     args = press.request.args
     try:
         Reruns(press.project).send(
-            press.card(), args.get("link"), args.get("approve"), args.get("by")
+            press.card(),
+            args.get("link"),
+            args.get("approve"),
+            args.get("by"),
+            more=_more_runs(press),
         )
     except NeedsApproval as need:
         return _approval(press, need, "Approve and send")
@@ -68,10 +75,19 @@ def rerun(press: Press) -> Outcome:
 def prompt(press: Press) -> Outcome:
     args = press.request.args
     try:
-        text = Reruns(press.project).prompt(press.card(), args.get("approve"), args.get("by"))
+        text = Reruns(press.project).prompt(
+            press.card(), args.get("approve"), args.get("by"), _more_runs(press)
+        )
     except NeedsApproval as need:
         return _approval(press, need, "Approve and copy")
     return Outcome(clipboard=text, notice="Prompt copied. Paste it into your agent.")
+
+
+def _more_runs(press: Press) -> MoreRuns | None:
+    """What Confirm asks for. `None` for a plain re-run."""
+    if "confirm" not in press.request.args:
+        return None
+    return Judging(press.project).runs_to_settle(press.card())
 
 
 def _again(press: Press, label: str, **args: str) -> Action:

@@ -6,8 +6,8 @@ from measure_widget.model.evidence import Scorecard
 from measure_widget.model.findings import Dimension, ScorecardSummary
 from measure_widget.model.numbers import counted
 from measure_widget.model.run import Run
+from measure_widget.panel.movement import tone_of
 from measure_widget.panel.tables import table_view
-from measure_widget.panel.trend import tone_of
 from measure_widget.panel.views import Block, Cell, Text
 
 _TRENDS = {"down": (-1, "↓ down"), "steady": (0, "→ steady"), "up": (1, "↑ up")}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from measure_widget.analysis.phrases import change_text
 from measure_widget.model.findings import BreakdownSummary, SegmentEffect
 from measure_widget.model.numbers import format_number, format_quantity
 from measure_widget.model.run import Run
@@ -14,7 +15,6 @@ from measure_widget.panel.plotting import (
     room_for_labels,
 )
 from measure_widget.panel.tables import table_view
-from measure_widget.panel.trend import change_text
 from measure_widget.panel.views import Block, Cell, Figure, Table, Text
 
 

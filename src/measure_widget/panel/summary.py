@@ -1,13 +1,15 @@
 """The top of a report: what moved, what is stale and what is unverified."""
 
-from collections.abc import Iterator
 from datetime import timedelta
+from itertools import islice
 
 from measure_widget.analysis.durations import spoken
 from measure_widget.model.card import Card
-from measure_widget.panel.trend import delta_text, shift_text
+from measure_widget.model.findings import Delta, JudgedQuantity
+from measure_widget.model.quantities import single_number
+from measure_widget.panel.movement import delta_text, shift_text
 from measure_widget.panel.views import Block, Items, Text
-from measure_widget.project import Project, Selection
+from measure_widget.project import Project
 
 CARDS_READ = 1_000
 LISTED = 6
@@ -21,10 +23,11 @@ _UNVERIFIED = {
 }
 
 
-def summary_blocks(project: Project, selection: Selection) -> list[Block]:
+def summary_blocks(project: Project) -> list[Block]:
     rules = {"Moved": _moved, "Stale": _stale, "Unverified": _unverified}
     found: dict[str, list[Text]] = {name: [] for name in rules}
-    for card in _newest(project, selection):
+    newest = islice(project.all_cards(), CARDS_READ)
+    for card in (card for card in newest if isinstance(card, Card)):
         for name, rule in rules.items():
             if text := rule(project, card):
                 found[name].append(text.model_copy(update={"label": f"{card.title}:"}))
@@ -38,33 +41,36 @@ def summary_blocks(project: Project, selection: Selection) -> list[Block]:
             if items
             else Text(label=f"{name}:", text="none")
         )
-    if (total := project.count(selection)) > CARDS_READ:
+    if (total := project.count()) > CARDS_READ:
         scope = f"This covers the newest {CARDS_READ:,} of {total:,} measurements."
         blocks.append(Text(text=scope, tone="muted"))
     return blocks if total else []
 
 
-def _newest(project: Project, selection: Selection) -> Iterator[Card]:
-    for offset in range(0, CARDS_READ, 100):
-        if not (cards := project.page(selection, 100, offset)):
-            return
-        yield from (card for card in cards if isinstance(card, Card))
-
-
 def _moved(project: Project, card: Card) -> Text | None:
-    run, delta = card.latest, card.delta
-    if run.scalar is None:
-        return None
-    value = spoken(run.scalar, run.unit)
-    if delta and delta.verdict not in ("unchanged", "within_noise"):
-        text = delta_text(delta, run.unit)
-        return Text(text=f"{value}, {text.text}", tone=text.tone)
-    for line in project.lines(card.id) if card.shifts else ():
-        shift = line.current_shift
-        if line.branch == run.branch and shift and run.measured_at - shift.measured_at < NEWS:
-            text = shift_text(shift, run)
-            return Text(text=f"{value}, {text.text}", tone=text.tone)
+    """The single number's news; or else that of the named number which moved most."""
+    news = [(it, it.delta) for it in card.quantities if it.delta and _is_news(it.delta)]
+    if news:
+        first, delta = min(news, key=lambda pair: _urgency(*pair))
+        text = delta_text(delta, first.unit)
+        value = " ".join(filter(None, [first.name, spoken(first.value, first.unit)]))
+        others = f"; and {len(news) - 1:,} more of its numbers" if len(news) > 1 else ""
+        return Text(text=f"{value}, {text.text}{others}", tone=text.tone)
+    run, single = card.latest, single_number(card.latest)
+    line = project.lines(card.id).get(run.branch, run.environment) if card.stored_shifts else None
+    shift = line and line.current_shift(None)
+    if single is not None and shift and run.measured_at - shift.measured_at < NEWS:
+        text = shift_text(shift, run.higher_is_better)
+        return Text(text=f"{spoken(single, run.unit)}, {text.text}", tone=text.tone)
     return None
+
+
+def _is_news(delta: Delta) -> bool:
+    return delta.verdict not in ("unchanged", "within_noise") or delta.drift is not None
+
+
+def _urgency(quantity: JudgedQuantity, delta: Delta) -> tuple[bool, bool, float]:
+    return delta.verdict != "worse", quantity.name is not None, -abs(delta.percent or 0)
 
 
 def _stale(project: Project, card: Card) -> Text | None:

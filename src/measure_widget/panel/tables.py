@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from measure_widget.model.chart import Chart
+from measure_widget.model.chart import KINDS, Chart, Point
 from measure_widget.model.numbers import format_number, plain_number
-from measure_widget.panel.charts import categories, series_name
+from measure_widget.panel.charts import categories
 from measure_widget.panel.views import Cell, Column, Table
 
 DIGITS = 6
@@ -27,19 +27,26 @@ def table_view(label: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]
 
 def chart_table(chart: Chart, label: str) -> Table:
     """A column a series; or a row a point where an x can repeat."""
-    names = [series_name(chart, index) for index in range(len(chart.series))]
+    names = [chart.series_name(index) for index in range(len(chart.series))]
     x_label = chart.x_label or "x"
-    if chart.kind == "point":
+    if KINDS[chart.kind].repeats_x:
         points = [
-            [name, point.x, point.y]
+            [name, point.x, _y(point)]
             for name, series in zip(names, chart.series, strict=True)
             for point in series.points
         ]
         return table_view(label, ["Series", x_label, chart.y_label or "y"], points)
     named = chart.x_type == "category"
-    ys = [{str(p.x) if named else p.x: p.y for p in series.points} for series in chart.series]
+    ys = [{str(p.x) if named else p.x: _y(p) for p in series.points} for series in chart.series]
     xs: list[Any] = categories(chart) if named else list({x: None for y in ys for x in y})
     return table_view(label, [x_label, *names], [[x, *(y.get(x) for y in ys)] for x in xs])
+
+
+def _y(point: Point) -> Cell | float | None:
+    if point.y is None or point.low is None or point.high is None:
+        return point.y
+    y, low, high = (format_number(it, DIGITS) for it in (point.y, point.low, point.high))
+    return Cell(text=f"{y} ({low} to {high})", value=point.y)
 
 
 def _mostly_numbers(cells: list[str | Cell]) -> bool:

@@ -87,7 +87,57 @@ class Caveats(View):
     items: list[Caveat]
 
 
-Block = Text | Headline | Figure | Table | Code | Items | Caveats
+class NumberRow(View):
+    """A named number. Without `blocks`, the panel asks for them when the row is opened."""
+
+    name: str
+    value: str
+    notes: list[Text]
+    sparkline: list[int]
+    """Its recent values, as heights from 0 to 100."""
+    opens: bool
+    blocks: "list[Block] | None" = None
+
+
+class NumberRows(View):
+    """If there are fewer `rows` than `total`, the section `numbers` has them all."""
+
+    kind: Literal["numbers"] = "numbers"
+    rows: list[NumberRow]
+    total: int
+
+    def as_table(self) -> Table:
+        """For where nothing can be drawn or opened."""
+        columns = [Column(name="Name"), Column(name="Value", numeric=True)]
+        rows: list[list[str | Cell]] = [[row.name, row.value] for row in self.rows]
+        if any(row.notes for row in self.rows):
+            columns.append(Column(name="Change"))
+            for cells, row in zip(rows, self.rows, strict=True):
+                cells.append(" · ".join(note.text for note in row.notes))
+        return Table(label="Numbers", columns=columns, rows=rows)
+
+
+Block = Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats
+
+
+class ChangeBar(View):
+    """A change and its interval, as places from 0 to 100. No change is at 50."""
+
+    low: float
+    at: float
+    high: float
+
+
+class ChangeRow(View):
+    """One quantity of a branch against its base."""
+
+    label: str
+    base: str = ""
+    value: str
+    change: str = ""
+    interval: str = ""
+    bar: ChangeBar | None = None
+    verdict: Text
 
 
 class Section(View):
@@ -132,6 +182,7 @@ class CardView(View):
     run_count: int = 0
     stale_at: datetime | None = None
     rerunnable: bool = False
+    unsettled: bool = False
     actions: list[Action] = []
     error: str | None = None
 

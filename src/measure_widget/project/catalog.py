@@ -7,6 +7,7 @@ from measure_widget.project.scope import Scope
 from measure_widget.project.service import Project
 from measure_widget.store import projects
 from measure_widget.store.database import Database
+from measure_widget.store.merge import Merge, copies_of, head_of
 from measure_widget.store.projects import ProjectInfo
 from measure_widget.workspace.checkout import checkout_at
 
@@ -68,9 +69,11 @@ class Catalog:
             projects.trash_project(self.store, row, trashed=False)
             if info.key != target.key and projects.find_project(self.store, target.key):
                 source = self.open(info.key)
-                if copy_project(source, target)[1] < info.runs:
+                merge = copy_project(source, target, restore_purged=True)
+                if merge.damaged or merge.conflicts:
                     raise MeasureError(
-                        f"{info.name!r} has damaged runs, which a merge would lose. "
+                        f"{info.name!r} has runs that are damaged, or that differ from ours under "
+                        "the same id. A merge would lose them. "
                         "Nothing was moved. Export it, and import that file here."
                     )
                 projects.purge_project(self.store, row)
@@ -93,12 +96,10 @@ class Catalog:
         return info
 
 
-def copy_project(source: Project, target: Project) -> tuple[int, int]:
-    """Add every run that the target lacks, trash included. Returns runs added and runs read."""
-    read = 0
+def copy_project(source: Project, target: Project, restore_purged: bool = False) -> Merge:
+    """Merge a project into another, trash included."""
     with target.writing() as batch:
-        for id, created_at, deleted_at in source.measurements():
-            for run in batch.expecting(source.runs(id, trashed=True), lambda run: run.run_id):
-                batch.restore(run, created_at, deleted_at)
-                read += 1
-    return batch.added, read
+        merge = Merge(batch.writer, restore_purged)
+        for row in source.measurements():
+            merge.add(head_of(source.store, row), copies_of(source.store, row))
+    return merge

@@ -10,6 +10,7 @@ from measure_widget.model.run import Provenance, Verification
 from measure_widget.project.batch import Draft
 from measure_widget.project.scope import printable
 from measure_widget.workspace.checkout import Checkout
+from measure_widget.workspace.ci import machine_kind
 from measure_widget.workspace.git_state import GitState, git_state
 from measure_widget.workspace.user import user_name
 
@@ -28,6 +29,7 @@ class Filer:
         """With `live`, git's state is read now."""
         state = git_state(checkout) if checkout and live else GitState()
         stamps = state._asdict() | {
+            "machine": machine_kind() if live else None,
             "working_dir": checkout and str(checkout.folder),
             "folder": checkout and checkout.folder.relative_to(checkout.top).as_posix(),
             "origin": os.environ.get("MEASURE_WIDGET_ORIGIN") or self.origin,
@@ -42,8 +44,10 @@ class Filer:
 
     def draft(self, filing: Filing, provenance: Provenance) -> Draft:
         if filing.measured_at:  # Today's git state says nothing about a back-filled run.
-            stated = GitState(filing.branch, filing.commit)
-            provenance = provenance.model_copy(update=stated._asdict())
+            stated = GitState(filing.branch, filing.commit)._asdict() | {"machine": None}
+            if provenance.commit and not (filing.branch or filing.commit):
+                stated["filed_on"] = provenance.branch or ""
+            provenance = provenance.model_copy(update=stated)
         return Draft(filing, provenance, verification=self.verification, skip_repeat=self.in_kernel)
 
 

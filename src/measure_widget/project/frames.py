@@ -43,11 +43,17 @@ class Drawing(NamedTuple):
 
 
 def data_fields(data: Any, drawing: Drawing) -> dict[str, Any]:
-    """What `data=` stands for. A number is a `value`."""
+    """What `data=` stands for. A number is a `value`, and a dict of numbers is `values`."""
     if hasattr(data, "as_py"):  # A pyarrow scalar.
         data = data.as_py()
     if isinstance(data, Number) or getattr(data, "shape", None) == ():
         return {"value": data}
+    if (
+        isinstance(data, dict)
+        and data
+        and all(isinstance(it, Number | dict) for it in data.values())
+    ):
+        return {"values": data}
     return tabular_fields(*_columns_and_rows(data), drawing)
 
 

@@ -4,21 +4,22 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from measure_widget.model.card import Card
+from measure_widget.model.check_row import CheckRow
 from measure_widget.model.errors import FilingError, MeasureError, NotFoundError
 from measure_widget.model.filing import Filing, text_fault
 from measure_widget.model.limits import CLAIM_CHARS
+from measure_widget.model.record_keywords import RecordKeywords
 from measure_widget.model.run import Run, Tokens, Verification
-from measure_widget.model.times import now
 from measure_widget.project.batch import Batch
 from measure_widget.project.filer import Filer, python_filer
-from measure_widget.project.ledger import Ledger
-from measure_widget.project.reader import ProjectReader
+from measure_widget.project.keywords import described
+from measure_widget.project.reader import Drawer, ProjectReader
 from measure_widget.project.scope import Scope
 from measure_widget.store import open_store, projects
-from measure_widget.store.codec import to_ticks
+from measure_widget.store.measurements import purge_measurement
 from measure_widget.workspace import trust
 from measure_widget.workspace.checkout import find_checkout
 from measure_widget.workspace.user import absolute_location, store_location
@@ -40,27 +41,13 @@ class _RollBackError(Exception):
 class Project(ProjectReader):
     """A repository with all its worktrees or, outside git, a folder."""
 
-    def record(
-        self,
-        *,
-        data: Any = None,
-        x: str | None = None,
-        y: str | Sequence[str] | None = None,
-        series: str | None = None,
-        kind: str | None = None,
-        **fields: Any,
-    ) -> Card:
-        """File one measurement. `data` is a table, or a chart with `x`, `y`, `series` or `kind`."""
-        if data is not None:
-            from measure_widget.project.frames import Drawing, data_fields
+    @described
+    def record(self, **fields: Unpack[RecordKeywords]) -> Card:
+        """File a measurement in this project, and return its card.
 
-            made = data_fields(data, Drawing(x, y, series, kind))
-            if clash := [name for name in made if fields.get(name) is not None]:
-                raise FilingError(f"data and {clash[0]} both give the {clash[0]}. Keep one.")
-            fields |= made
-        elif x or y or series or kind:
-            raise FilingError("x, y, series and kind describe data. Pass a table as data too.")
-        receipt = self.file(Filing.parse(fields), python_filer())
+        It needs a title, a claim and some numbers. A refused filing raises `FilingError`.
+        """
+        receipt = self.file(Filing.parse(_with_data(dict(fields))), python_filer())
         _warn(receipt.notes)
         return receipt.card
 
@@ -71,12 +58,13 @@ class Project(ProjectReader):
         return batch.added
 
     def file(self, filing: Filing, filer: Filer) -> Receipt:
-        draft = filer.draft(filing, filer.provenance(self.checkout, live=not filing.measured_at))
+        is_placed = filing.measured_at and (filing.branch or filing.commit)
+        draft = filer.draft(filing, filer.provenance(self.checkout, live=not is_placed))
         with self.writing() as batch:
             run = batch.file(draft)
             assert run is not None
-            batch.save()
-            card = self.card(run.id)
+            batch.writer.save()
+            card = self._card(batch.writer.project.id, run.id, None)
         self._trust([filing.query and trust.query_hash(filing.query)])
         return Receipt(card, run, bool(batch.added), batch.notes)
 
@@ -105,8 +93,8 @@ class Project(ProjectReader):
                 projects.trash_project(self.store, writer.project, trashed=False)
                 batch.notes.append(f"The project {self.name!r} was in the trash, and is restored.")
             yield batch
-            batch.save()
-            if dry_run or not (batch.added or batch.notes):
+            writer.save()
+            if dry_run or not (writer.has_written or batch.notes):
                 raise _RollBackError
 
     def annotate(
@@ -125,18 +113,39 @@ class Project(ProjectReader):
             )
             if fault := too_long or text_fault([text]):
                 raise MeasureError(f"{name} {fault}.")
+        texts = {"note": note, "excluded": excluded}
+        fields: dict[str, Any] = {
+            name: text.strip() or None for name, text in texts.items() if text is not None
+        }
+        for name, model in (("verification", verification), ("tokens", tokens)):
+            if model is not None:
+                fields[name] = model.model_dump(mode="json", exclude_defaults=True)
         with self.scope.changing() as writer:
-            run = self.run(run_id)
-            run.note = run.note if note is None else note.strip() or None
-            run.excluded = run.excluded if excluded is None else excluded.strip() or None
-            run.verification = verification or run.verification
-            run.tokens = tokens or run.tokens
-            writer.restamp_run(run)
-            ledger = Ledger(writer, self._measurement(run.id, trashed=True))
-            if excluded is not None:
-                ledger.rebuild(run.branch or "")
-            ledger.save()
+            run = writer.change(self.run(run_id).id).edit_run(run_id, fields)
+            writer.save()
         return run
+
+    def check(
+        self,
+        ids: Sequence[str] | None = None,
+        base: str | None = None,
+        branch: str | None = None,
+        threshold: float | None = None,
+        strict: bool = False,
+    ) -> list[CheckRow]:
+        """Judge the checked-out code: a row for each quantity, worst first.
+
+        Args:
+            ids: Only these measurements. By default, all.
+            base: Compare with this branch at the merge base, not with earlier runs.
+            branch: Judge this branch's latest runs, not the checked-out code.
+            threshold: The least change that fails, in percent.
+            strict: Also fail what is unsettled.
+        """
+        from measure_widget.project.checking import Checking
+
+        chosen = [ids] if isinstance(ids, str) else ids or ()
+        return Checking(self, base, branch).rows(chosen, threshold, strict)
 
     def delete(self, id: str) -> int:
         """Move a measurement to the trash. Returns how many runs go with it."""
@@ -147,20 +156,19 @@ class Project(ProjectReader):
 
     def purge(self, id: str) -> int:
         """Remove a trashed measurement for good. Returns how many runs went with it."""
-        with self.scope.changing() as writer:
-            row = self._measurement(id, trashed=True)
+        with self.scope.changing():
+            row = self.measurement(id, trashed=True)
             if not row.deleted_at:
                 raise NotFoundError(f"{id!r} is not in the trash. Delete it first.")
-            writer.purge(row)
+            purge_measurement(self.store, row)
         return row.run_count
 
     def _set_trashed(self, id: str, trashed: bool) -> int:
         with self.scope.changing() as writer:
-            row = self._measurement(id, trashed=True)
+            row = self.measurement(id, trashed=True)
             if bool(row.deleted_at) != trashed:
-                row.deleted_at = to_ticks(now()) if trashed else None
-                writer.save(row)
-                writer.count_cards(-1 if trashed else 1)
+                writer.change(id).set_trashed(trashed)
+                writer.save()
         return row.run_count
 
     def _trust(self, hashes: Iterable[str | None]) -> None:
@@ -173,10 +181,27 @@ def open_project(
     *,
     store: str | os.PathLike[str] | None = None,
     read_only: bool = False,
+    drawer: Drawer | None = None,
 ) -> Project:
     """The project that holds a folder: by default, the working directory."""
     location = store_location() if store is None else absolute_location(os.fspath(store))
-    return Project(Scope.of(open_store(location, read_only), find_checkout(folder)))
+    return Project(Scope.of(open_store(location, read_only), find_checkout(folder)), drawer)
+
+
+def _with_data(fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a filing, with what `data` stands for in its place."""
+    data = fields.pop("data", None)
+    drawing = [fields.pop(name, None) for name in ("x", "y", "series", "kind")]
+    if data is None:
+        if any(drawing):
+            raise FilingError("x, y, series and kind describe data. Pass a table as data too.")
+        return fields
+    from measure_widget.project.frames import Drawing, data_fields
+
+    made = data_fields(data, Drawing(*drawing))
+    if clash := [name for name in made if fields.get(name) is not None]:
+        raise FilingError(f"data and {clash[0]} both give the {clash[0]}. Keep one.")
+    return fields | made
 
 
 def _warn(notes: list[str]) -> None:

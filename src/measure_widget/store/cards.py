@@ -1,16 +1,14 @@
 """Listing cards. A card is read from its summary rows and its latest run, never its history."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic_core import from_json
 
-from measure_widget.analysis.line import Line
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.times import now
-from measure_widget.store.codec import decode, from_ticks, page_bounds, to_ticks
+from measure_widget.store.codec import decode, from_ticks, page_bounds, placeholders, to_ticks
 from measure_widget.store.database import Database, Row
 
 _SEARCH_WORDS = 20
@@ -31,6 +29,25 @@ class Selection:
     after: str | None = None
     """The id of the previous page's last card. Unlike an offset, new cards do not shift it."""
 
+    def within(self, outer: "Selection") -> "Selection":
+        """The part of `outer` that this selects. Where both name a branch, `outer`'s holds."""
+        if outer == EVERYTHING:
+            return self
+        ids = self.ids if outer.ids is None else outer.ids
+        if self.ids is not None and outer.ids is not None:
+            ids = [id for id in self.ids if id in outer.ids]
+        named = {name: getattr(outer, name) for name in ("branch", "origin", "session", "parent")}
+        return replace(
+            self,
+            ids=ids,
+            search=f"{outer.search or ''} {self.search or ''}".strip() or None,
+            stale=self.stale or outer.stale,
+            **{name: value for name, value in named.items() if value is not None},
+        )
+
+
+EVERYTHING = Selection()
+
 
 def list_cards(
     store: Database, project: int, chosen: Selection, limit: int | None, offset: int
@@ -40,44 +57,27 @@ def list_cards(
     few = chosen.ids is not None or chosen.parent or chosen.trashed
     rows = store.query(
         f"""
-        SELECT page.slug, page.created_at, page.run_count, page.shifts, page.findings, r.payload
+        SELECT page.slug, page.created_at, page.run_count, page.shifts, page.findings,
+            page.quantities, r.payload, r.edited
         FROM (
-            SELECT m.id, m.slug, m.created_at, m.run_count, m.shifts, l.findings, l.latest_seq
-            {source} ORDER BY {"+" if few else ""}m.created_at DESC, m.id DESC LIMIT ? OFFSET ?
+            SELECT m.project_id, m.slug, m.created_at, m.place, m.run_count, m.shifts,
+                b.findings, b.quantities, b.latest_run
+            {source} ORDER BY {"+" if few else ""}m.created_at DESC, m.place DESC LIMIT ? OFFSET ?
         ) page
-        LEFT JOIN runs r ON r.measurement_id = page.id AND r.seq = page.latest_seq
-        ORDER BY page.created_at DESC, page.id DESC
+        LEFT JOIN runs r ON r.project_id = page.project_id AND r.run_id = page.latest_run
+        ORDER BY page.created_at DESC, page.place DESC
         """,
         *values,
         *page_bounds(limit, offset),
     )
-    return [_card(row, all_branches=chosen.branch is None) for row in rows]
+    return [_card(row, chosen.branch) for row in rows]
 
 
 def count_cards(store: Database, project: int, chosen: Selection) -> int:
-    if chosen == Selection():
+    if chosen == EVERYTHING:
         return int(store.query("SELECT card_count FROM projects WHERE id = ?", project)[0][0])
     source, values = _source(store, project, chosen)
     return int(store.query(f"SELECT COUNT(*) {source}", *values)[0][0])
-
-
-def list_lines(store: Database, project: int, slug: str) -> list[Line]:
-    rows = store.query(
-        """
-        SELECT l.state, l.findings FROM measurements m JOIN lines l ON l.measurement_id = m.id
-        WHERE m.project_id = ? AND m.slug = ? ORDER BY l.latest_at DESC, l.latest_seq DESC
-        """,
-        project,
-        slug,
-    )
-    return [line for row in rows if (line := decode_line(*row))]
-
-
-def decode_line(state: str, findings: str) -> Line | None:
-    try:
-        return Line.model_validate_json(f'{state[:-1]},"findings":{findings}}}')
-    except ValueError:
-        return None
 
 
 def list_branches(store: Database, project: int) -> list[str]:
@@ -87,7 +87,7 @@ def list_branches(store: Database, project: int) -> list[str]:
         WITH RECURSIVE names(branch) AS (
             SELECT CAST('' AS TEXT)
             UNION ALL
-            SELECT (SELECT MIN(branch) FROM lines WHERE project_id = ? AND branch > names.branch)
+            SELECT (SELECT MIN(branch) FROM branches WHERE project_id = ? AND branch > names.branch)
             FROM names WHERE names.branch IS NOT NULL
         )
         SELECT branch FROM names WHERE branch <> ''
@@ -95,6 +95,22 @@ def list_branches(store: Database, project: int) -> list[str]:
         project,
     )
     return [branch for (branch,) in rows]
+
+
+def recent_branches(store: Database, project: int, chosen: Selection) -> list[str]:
+    """The branches of the selected cards, the most recently measured first."""
+    source, values = _source(store, project, chosen)
+    rows = store.query(
+        f"SELECT branch FROM branches WHERE measurement_id IN (SELECT m.id {source}) "
+        "AND branch <> '' GROUP BY branch ORDER BY MAX(latest_at) DESC, branch",
+        *values,
+    )
+    return [branch for (branch,) in rows if chosen.branch in (None, branch)]
+
+
+def selected_ids(store: Database, project: int, chosen: Selection) -> list[str]:
+    source, values = _source(store, project, chosen)
+    return [slug for (slug,) in store.query(f"SELECT m.slug {source}", *values)]
 
 
 def changed_ids(store: Database, project: int, revision: int) -> list[str] | None:
@@ -109,48 +125,38 @@ def newest_ids(store: Database, project: int) -> list[str]:
     return [slug for (slug,) in store.query(sql, project)]
 
 
-def created_and_deleted(
-    store: Database, project: int
-) -> list[tuple[str, datetime, datetime | None]]:
-    """Every measurement, those in the trash too, oldest first."""
-    rows = store.query(
-        "SELECT slug, created_at, deleted_at FROM measurements WHERE project_id = ? "
-        "ORDER BY created_at, id",
-        project,
-    )
-    return [(slug, from_ticks(made), gone and from_ticks(gone)) for slug, made, gone in rows]
-
-
 def _source(store: Database, project: int, chosen: Selection) -> tuple[str, list[Any]]:
     terms: list[tuple[Any, ...]] = [
-        ("l.branch = m.branch",) if chosen.branch is None else ("l.branch = ?", chosen.branch),
+        ("b.branch = m.branch",) if chosen.branch is None else ("b.branch = ?", chosen.branch),
         ("m.project_id = ?", project),
         (f"m.deleted_at IS {'NOT ' if chosen.trashed else ''}NULL",),
     ]
+    searched = "m.search" if chosen.branch is None else "b.search"
     words = (chosen.search or "").casefold().split(maxsplit=_SEARCH_WORDS)
-    terms += [(f"{store.words['find']}(m.search, ?) > 0", word) for word in words]
-    filed_by = "m.id IN (SELECT measurement_id FROM filers WHERE project_id = ? AND tag = ?)"
+    terms += [(f"{store.words['find']}({searched}, ?) > 0", word) for word in words]
+    filed_by = "m.id IN (SELECT measurement_id FROM labels WHERE project_id = ? AND label = ?)"
     for kind, name in (("origin", chosen.origin), ("session", chosen.session)):
         if name is not None:
             terms.append((filed_by, project, f"{kind}:{name}"))
     if chosen.ids is not None:
-        terms.append((f"m.slug IN ({', '.join('?' * len(chosen.ids)) or 'NULL'})", *chosen.ids))
+        terms.append((f"m.slug IN ({placeholders(chosen.ids)})", *chosen.ids))
     if chosen.parent is not None:
         terms.append(("m.parent = ?", chosen.parent))
     if chosen.stale:
-        terms.append(("l.project_id = ? AND l.stale_at < ?", project, to_ticks(now())))
+        terms.append(("b.project_id = ? AND b.stale_at < ?", project, to_ticks(now())))
     if chosen.after is not None:
-        place = "SELECT created_at, id FROM measurements WHERE project_id = ? AND slug = ?"
-        terms.append((f"(m.created_at, m.id) < ({place})", project, chosen.after))
+        place = "SELECT created_at, place FROM measurements WHERE project_id = ? AND slug = ?"
+        terms.append((f"(m.created_at, m.place) < ({place})", project, chosen.after))
     where = " AND ".join(term[0] for term in terms)
     values = [value for term in terms for value in term[1:]]
-    return f"FROM measurements m JOIN lines l ON l.measurement_id = m.id WHERE {where}", values
+    return f"FROM measurements m JOIN branches b ON b.measurement_id = m.id WHERE {where}", values
 
 
-def _card(row: Row, all_branches: bool) -> Card | Unreadable:
-    slug, created_at, run_count, shifts, findings, payload = row
+def _card(row: Row, branch: str | None) -> Card | Unreadable:
+    slug, created_at, run_count, shifts, findings, quantities, payload, edited = row
     try:
-        run = decode(payload)
+        run = decode(slug, payload, edited)
+        shifts = from_json(shifts)
         return Card(
             id=slug,
             title=run.title,
@@ -159,9 +165,11 @@ def _card(row: Row, all_branches: bool) -> Card | Unreadable:
             run_count=run_count,
             stale=run.stale,
             latest=run,
-            **from_json(findings) | ({"shifts": from_json(shifts)} if all_branches else {}),
+            quantities=quantities,
+            shifts=[it for it in shifts if branch in (None, it["branch"] or "")],
+            **from_json(findings),
         )
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, KeyError):
         return Unreadable(
             id=slug,
             error=f"The latest run of {slug!r} is damaged in the store. "

@@ -47,7 +47,8 @@ class Database(ABC):
                 if not self._in_transaction and not (self._connection and self._alive()):
                     self._open()
                 while self._deferred:
-                    self._run_many(*self._deferred.popitem())
+                    first = next(iter(self._deferred))
+                    self._run_many(first, self._deferred.pop(first))
                 return self._run(sql, values)
             except self._driver_error as error:
                 raise StoreError(self._explain(error)) from None
@@ -58,8 +59,13 @@ class Database(ABC):
         rows = self.query(sql, *values)
         return rows[0] if rows else None
 
+    def script(self, sql: str) -> None:
+        """Statements with no parameters. `{serial}` and the like become the engine's words."""
+        for statement in sql.format_map(self.words).split(";"):
+            self.query(statement)
+
     def insert_later(self, sql: str, *values: Any) -> None:
-        """Within a transaction: send this row with others, before the next query or the commit."""
+        """In a transaction: send this new row with others, before the next query or the commit."""
         rows = self._deferred.setdefault(sql, [])
         if len(rows) < _MAX_DEFERRED:
             rows.append(values)

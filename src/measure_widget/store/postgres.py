@@ -63,7 +63,7 @@ class Postgres(Database):
                 self.query(f'CREATE TABLE "format_{version}_{table}" AS TABLE "{table}"')
 
     def refresh_statistics(self) -> None:
-        self.query("ANALYZE (SKIP_LOCKED) measurements, lines, runs, filers")
+        self.query("ANALYZE (SKIP_LOCKED) measurements, branches, lines, runs, edits, labels")
 
     def _connect(self) -> psycopg.Connection[Row]:
         connection = psycopg.connect(autocommit=True, client_encoding="UTF8", **self._settings)

@@ -7,7 +7,7 @@ from measure_widget.model.fields import Model
 from measure_widget.model.times import now
 from measure_widget.store.codec import from_ticks, to_ticks
 from measure_widget.store.database import Database
-from measure_widget.store.schema import require_known_format
+from measure_widget.store.formats import require_known_format
 
 
 class ProjectRow(NamedTuple):
@@ -37,17 +37,18 @@ def find_project(store: Database, key: str) -> ProjectRow | None:
 
 def begin_change(store: Database, key: str, name: str) -> ProjectRow:
     """Raise the project's revision. That locks its row, so revisions commit in order."""
-    require_known_format(store)
     rows = store.query(
         """
         INSERT INTO projects (key, name, revision) VALUES (?, ?, 1)
         ON CONFLICT (key) DO UPDATE SET revision = projects.revision + 1
-        RETURNING id, revision, remotes, deleted_at
+        RETURNING id, revision, remotes, deleted_at, (SELECT MAX(version) FROM measure_format)
         """,
         key,
         name,
     )
-    return ProjectRow(*rows[0])
+    *project, version = rows[0]
+    require_known_format(store, version)
+    return ProjectRow(*project)
 
 
 def list_projects(store: Database) -> list[ProjectInfo]:
@@ -55,7 +56,7 @@ def list_projects(store: Database) -> list[ProjectInfo]:
         """
         SELECT key, name, card_count, deleted_at,
             (SELECT COALESCE(SUM(run_count), 0) FROM measurements WHERE project_id = p.id),
-            (SELECT MAX(latest_at) FROM lines WHERE project_id = p.id)
+            (SELECT MAX(latest_at) FROM branches WHERE project_id = p.id)
         FROM projects p ORDER BY name, key
         """
     )
@@ -90,6 +91,6 @@ def trash_project(store: Database, project: ProjectRow, trashed: bool) -> None:
 
 
 def purge_project(store: Database, project: ProjectRow) -> None:
-    for table in ("runs", "lines", "filers", "measurements"):
+    for table in ("runs", "edits", "purged", "branches", "lines", "labels", "measurements"):
         store.query(f"DELETE FROM {table} WHERE project_id = ?", project.id)
     store.query("DELETE FROM projects WHERE id = ?", project.id)

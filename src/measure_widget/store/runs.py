@@ -1,66 +1,123 @@
-"""Reading runs. They are ordered by when they were measured, then by when they were filed."""
+"""The rows of runs. They are ordered by when they were measured, then by when they were filed."""
 
-from collections.abc import Iterator
-from datetime import datetime
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from measure_widget.model.run import Run
-from measure_widget.store.codec import page_bounds, readable, to_ticks
-from measure_widget.store.database import Database
+from measure_widget.store.codec import Order, order_of, page_bounds, placeholders, readable
+from measure_widget.store.database import Database, Row
+from measure_widget.store.measurements import MeasurementRow
 
 _CHUNK = 200
+_STORED = "run_id, payload, edited"
 
 
-def run_keys(
-    store: Database, measurement: int, branch: str | None, limit: int | None = None, offset: int = 0
-) -> list[int]:
-    """The newest `limit` runs after skipping `offset`, oldest first. Reads the index alone."""
-    on_branch = "" if branch is None else "AND branch = ?"
+def stored_runs(
+    store: Database,
+    measurement: MeasurementRow,
+    branch: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> Iterator[list[Row]]:
+    """The newest `limit` runs after skipping `offset`, oldest first, as `readable` takes them.
+
+    They come in chunks, so that a long history neither fills memory nor holds a lock.
+    """
+    is_short = min(measurement.run_count, _CHUNK + 1 if limit is None else limit) <= _CHUNK
     rows = store.query(
-        f"SELECT seq FROM runs WHERE measurement_id = ? {on_branch} "
-        "ORDER BY measured_at DESC, seq DESC LIMIT ? OFFSET ?",
-        measurement,
+        f"SELECT {_STORED if is_short else 'id'} FROM runs WHERE measurement_id = ? "
+        f"{'' if branch is None else 'AND branch = ?'} "
+        "ORDER BY ordered_at DESC, place DESC LIMIT ? OFFSET ?",
+        measurement.id,
         *([] if branch is None else [branch]),
         *page_bounds(limit, offset),
-    )
-    return [seq for (seq,) in reversed(rows)]
+    )[::-1]
+    return iter([rows]) if is_short else _in_chunks(store, [id for (id,) in rows])
 
 
-def load_runs(store: Database, measurement: int, keys: list[int]) -> Iterator[tuple[int, Run]]:
-    """In chunks, so that a long history neither fills memory nor holds a lock."""
-    remaining = iter(keys)
-    while chunk := list(islice(remaining, _CHUNK)):
-        rows = store.query(
-            "SELECT seq, run_id, payload FROM runs "
-            f"WHERE measurement_id = ? AND seq IN ({', '.join('?' * len(chunk))})",
-            measurement,
-            *chunk,
-        )
-        found = {row[0]: row[1:] for row in rows}
-        yield from ((seq, run) for seq in chunk if seq in found for run in readable([found[seq]]))
+def _in_chunks(store: Database, ids: list[int]) -> Iterator[list[Row]]:
+    for start in range(0, len(ids), _CHUNK):
+        chunk = ids[start : start + _CHUNK]
+        sql = f"SELECT id, {_STORED} FROM runs WHERE id IN ({placeholders(chunk)})"
+        found = {row[0]: row[1:] for row in store.query(sql, *chunk)}
+        yield [found[id] for id in chunk if id in found]
+
+
+def load_runs(
+    store: Database,
+    measurement: MeasurementRow,
+    branch: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> Iterator[Run]:
+    chunks = stored_runs(store, measurement, branch, limit, offset)
+    return readable(measurement.slug, chain.from_iterable(chunks))
 
 
 def find_run(store: Database, project: int, run_id: str) -> Run | None:
-    sql = "SELECT run_id, payload FROM runs WHERE project_id = ? AND run_id = ?"
-    return next(readable(store.query(sql, project, run_id)), None)
+    row = store.one(
+        f"SELECT m.slug, {_STORED} FROM runs r JOIN measurements m ON m.id = r.measurement_id "
+        "WHERE r.project_id = ? AND r.run_id = ?",
+        project,
+        run_id,
+    )
+    return next(readable(row[0], [row[1:]]), None) if row else None
 
 
-def stored_ids(store: Database, project: int, run_ids: list[str]) -> set[str]:
-    marks = ", ".join("?" * len(run_ids)) or "NULL"
-    sql = f"SELECT run_id FROM runs WHERE project_id = ? AND run_id IN ({marks})"
+def known_runs(store: Database, project: int, run_ids: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """Of those that are stored: their measurement's id, and their payload."""
+    rows = store.query(
+        "SELECT r.run_id, m.slug, r.payload FROM runs r "
+        "JOIN measurements m ON m.id = r.measurement_id "
+        f"WHERE r.project_id = ? AND r.run_id IN ({placeholders(run_ids)})",
+        project,
+        *run_ids,
+    )
+    return {run_id: (slug, payload) for run_id, slug, payload in rows}
+
+
+def purged_runs(store: Database, project: int, run_ids: Sequence[str]) -> set[str]:
+    sql = f"SELECT run_id FROM purged WHERE project_id = ? AND run_id IN ({placeholders(run_ids)})"
     return {run_id for (run_id,) in store.query(sql, project, *run_ids)}
 
 
-def run_before(store: Database, measurement: int, branch: str, moment: datetime) -> Run | None:
-    """The branch's last run up to that time that is not excluded."""
+def run_before(
+    store: Database, measurement: MeasurementRow, branch: str, order: Order, environment: str | None
+) -> Run | None:
+    """The branch's last run before that place that is not excluded. `None` is any environment."""
     rows = store.query(
-        """
-        SELECT run_id, payload FROM runs
-        WHERE measurement_id = ? AND branch = ? AND measured_at <= ? AND excluded = 0
-        ORDER BY measured_at DESC, seq DESC LIMIT 1
+        f"""
+        SELECT {_STORED} FROM runs
+        WHERE measurement_id = ? AND branch = ? AND (ordered_at, place) < (?, ?) AND excluded = 0
+        {"" if environment is None else "AND environment = ?"}
+        ORDER BY ordered_at DESC, place DESC LIMIT 1
         """,
-        measurement,
+        measurement.id,
         branch,
-        to_ticks(moment),
+        *order,
+        *([] if environment is None else [environment]),
     )
-    return next(readable(rows), None)
+    return next(readable(measurement.slug, rows), None)
+
+
+def insert_run(
+    store: Database, measurement: MeasurementRow, run: Run, payload: str, edited: str | None
+) -> None:
+    store.insert_later(
+        "INSERT INTO runs (measurement_id, project_id, run_id, payload, edited, ordered_at, place, "
+        "branch, environment, excluded) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(measurement.id, measurement.project, run.run_id, payload, edited, *_summarised(run)),
+    )
+
+
+def update_run(store: Database, project: int, run: Run, payload: str, edited: str | None) -> None:
+    """After an edit; or when a fuller copy of the run has arrived."""
+    store.query(
+        "UPDATE runs SET payload = ?, edited = ?, ordered_at = ?, place = ?, branch = ?, "
+        "environment = ?, excluded = ? WHERE project_id = ? AND run_id = ?",
+        *(payload, edited, *_summarised(run), project, run.run_id),
+    )
+
+
+def _summarised(run: Run) -> tuple[int, int, str, str, int]:
+    return *order_of(run), run.branch or "", run.environment or "", int(run.excluded is not None)

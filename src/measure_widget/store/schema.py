@@ -1,129 +1,50 @@
-"""The store's format, and the migrations that lead to it."""
+"""Creating a store, upgrading its format, and rebuilding its summaries."""
 
-from collections.abc import Callable
+from importlib import import_module
 
 from measure_widget.model.errors import StoreError
+from measure_widget.store import formats
 from measure_widget.store.database import Database
 
-# Times are microseconds since the epoch. A run with no branch is on the branch ''.
-_TABLES = """
-CREATE TABLE measure_format (version INTEGER NOT NULL);
-INSERT INTO measure_format VALUES (0);
-
-CREATE TABLE projects (
-    id {serial},
-    key TEXT NOT NULL UNIQUE,
-    name TEXT NOT NULL,
-    remotes TEXT NOT NULL DEFAULT '',
-    revision BIGINT NOT NULL DEFAULT 0,
-    purge_revision BIGINT NOT NULL DEFAULT 0,
-    card_count BIGINT NOT NULL DEFAULT 0,
-    deleted_at BIGINT
-);
-
-CREATE TABLE measurements (
-    id {serial},
-    project_id BIGINT NOT NULL,
-    slug TEXT NOT NULL,
-    identity TEXT NOT NULL,
-    created_at BIGINT NOT NULL,
-    deleted_at BIGINT,
-    revision BIGINT NOT NULL,
-    run_count BIGINT NOT NULL,
-    branch TEXT NOT NULL,
-    parent TEXT,
-    shifts TEXT NOT NULL,
-    search TEXT NOT NULL,
-    UNIQUE (project_id, slug)
-);
-CREATE INDEX measurements_order ON measurements (project_id, created_at, id);
-CREATE INDEX measurements_identity ON measurements (project_id, identity);
-CREATE INDEX measurements_revision ON measurements (project_id, revision);
-CREATE INDEX measurements_parent ON measurements (project_id, parent) WHERE parent IS NOT NULL;
-CREATE INDEX measurements_trash ON measurements (project_id, deleted_at)
-    WHERE deleted_at IS NOT NULL;
-
-CREATE TABLE lines (
-    measurement_id BIGINT NOT NULL,
-    branch TEXT NOT NULL,
-    project_id BIGINT NOT NULL,
-    latest_seq BIGINT NOT NULL,
-    latest_at BIGINT NOT NULL,
-    stale_at BIGINT,
-    findings TEXT NOT NULL,
-    state TEXT NOT NULL,
-    PRIMARY KEY (measurement_id, branch)
-);
-CREATE INDEX lines_branch ON lines (project_id, branch, measurement_id);
-CREATE INDEX lines_stale ON lines (project_id, stale_at) WHERE stale_at IS NOT NULL;
-
-CREATE TABLE runs (
-    measurement_id BIGINT NOT NULL,
-    seq BIGINT NOT NULL,
-    project_id BIGINT NOT NULL,
-    run_id TEXT NOT NULL,
-    branch TEXT NOT NULL,
-    measured_at BIGINT NOT NULL,
-    excluded INTEGER NOT NULL,
-    payload TEXT NOT NULL,
-    PRIMARY KEY (measurement_id, seq),
-    UNIQUE (project_id, run_id)
-);
-CREATE INDEX runs_line ON runs (measurement_id, branch, measured_at, seq);
-
-CREATE TABLE filers (
-    project_id BIGINT NOT NULL,
-    tag TEXT NOT NULL,
-    measurement_id BIGINT NOT NULL,
-    PRIMARY KEY (project_id, tag, measurement_id)
-)
-"""
-
-
-def _create(store: Database) -> None:
-    for statement in _TABLES.format_map(store.words).split(";"):
-        store.query(statement)
-
-
-# The format's version is the number of steps applied. Add steps; never edit a released one.
-MIGRATIONS: list[Callable[[Database], None]] = [_create]
+SUMMARIES = 1
+"""Raise this when a rule changes what summaries hold. Each store then rebuilds its own."""
 
 
 def prepare(store: Database) -> None:
     """Create or upgrade the store, in one transaction. Refuse one that we cannot understand."""
-    if (version := stored_version(store)) == len(MIGRATIONS):
+    if (versions := stored_versions(store)) == (formats.VERSION, SUMMARIES):
         return
     if store.read_only:
+        state = "was last written by another version" if versions[0] else "is empty"
         raise StoreError(
-            f"The store {store.location} {'has an older format' if version else 'is empty'}, "
-            "and is open read-only. Run `measure-widget list` once with write access."
+            f"The store {store.location} {state}, and is open read-only. "
+            "Run `measure-widget list` once with write access."
         )
     with store.transaction():
         store.lock_schema()
-        version = stored_version(store)
-        if 0 < version < len(MIGRATIONS):
+        version, summaries = stored_versions(store)
+        if 0 < version < formats.VERSION:
             store.back_up(version)
-        for step in MIGRATIONS[version:]:
-            step(store)
-        store.query("UPDATE measure_format SET version = ?", len(MIGRATIONS))
+        for step in range(version + 1, formats.VERSION + 1):
+            import_module(f"{formats.__name__}.format_{step}").upgrade(store)
+        if version and summaries != SUMMARIES:
+            from measure_widget.store.summary import rebuild_all
+
+            rebuild_all(store)
+        sql = "UPDATE measure_format SET version = ?, summaries = ?"
+        store.query(sql, formats.VERSION, SUMMARIES)
 
 
-def stored_version(store: Database) -> int:
+def stored_versions(store: Database) -> tuple[int, int]:
+    """Those of its format and of its summaries; 0 if it has none."""
     tables = store.tables()
-    if tables and "measure_format" not in tables:
+    if not tables:
+        return 0, 0
+    if "measure_format" not in tables:
         raise StoreError(
             f"{store.location} is another program's database, not a measure-widget store. "
             "It was left as it is. Point MEASURE_WIDGET_STORE elsewhere."
         )
-    return require_known_format(store) if tables else 0
-
-
-def require_known_format(store: Database) -> int:
-    version: int = store.query("SELECT COALESCE(MAX(version), 0) FROM measure_format")[0][0]
-    if version > len(MIGRATIONS):
-        raise StoreError(
-            f"The store {store.location} has format {version}, which is newer than this version "
-            f"of measure-widget reads ({len(MIGRATIONS)}). It was left as it is. "
-            "Upgrade measure-widget in this environment."
-        )
-    return version
+    version, *rest = store.one("SELECT * FROM measure_format") or (0,)
+    formats.require_known_format(store, version)
+    return version, rest[0] if version == formats.VERSION else 0

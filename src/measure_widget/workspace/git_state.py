@@ -1,20 +1,16 @@
 """What git says of a checkout now. Whatever it cannot say is `None`."""
 
-import os
 import re
 from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
 from typing import NamedTuple
 
+from measure_widget.analysis.baseline import USUAL_DEFAULTS
 from measure_widget.workspace.checkout import Checkout, git
+from measure_widget.workspace.ci import ci_branch
 
-_CI_BRANCH = (
-    "GITHUB_HEAD_REF",
-    "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
-    "CI_COMMIT_BRANCH",
-    "BUILDKITE_BRANCH",
-    "CIRCLE_BRANCH",
-    "BITBUCKET_BRANCH",
-)
+_READ_BYTES = 4_000_000  # Past this much, a changed file is known by its size and time.
 
 
 class GitState(NamedTuple):
@@ -22,20 +18,44 @@ class GitState(NamedTuple):
     commit: str | None = None
     dirty: bool | None = None
     """A tracked file differs from the commit."""
+    changes: str | None = None
+    """A fingerprint of those files. With the commit, it makes the code state."""
 
 
 def git_state(checkout: Checkout) -> GitState:
-    arguments = ("status", "--porcelain=v2", "--branch", "-uno", "--no-ahead-behind")
-    status = checkout.git_dir and git(checkout.top, *arguments)
+    options = ("--porcelain=v2", "-z", "--branch", "-uno", "--no-ahead-behind", "--no-renames")
+    status = checkout.git_dir and git(checkout.top, "status", *options)
     if not status:
         return GitState()
-    headers = dict(re.findall(r"^# branch\.(\w+) (.*)", status, re.MULTILINE))
-    branch, commit = headers.get("head"), headers.get("oid")
+    entries = status.rstrip("\0").split("\0")
+    headers = dict(entry[2:].split(" ", 1) for entry in entries if entry.startswith("# "))
+    branch, commit = headers.get("branch.head"), headers.get("branch.oid")
+    changed = [entry for entry in entries if not entry.startswith("# ")]
     return GitState(
-        branch=(_rebased_branch(checkout) or _ci_branch()) if branch == "(detached)" else branch,
+        branch=(_rebased_branch(checkout) or ci_branch()) if branch == "(detached)" else branch,
         commit=None if commit == "(initial)" else commit,
-        dirty=any(not line.startswith("#") for line in status.splitlines()),
+        dirty=bool(changed),
+        changes=_fingerprint(checkout.top, changed) if changed else None,
     )
+
+
+def _fingerprint(top: Path, entries: list[str]) -> str:
+    """Of the changed files as they are in the work tree, so staging one changes nothing."""
+    digest, room = sha256(), _READ_BYTES
+    for entry in entries:
+        name = entry.split(" ", 10 if entry.startswith("u") else 8)[-1]
+        path = top / name
+        digest.update(f"{name}\0".encode())
+        try:
+            status = path.lstat()
+            if path.is_file() and not path.is_symlink() and status.st_size <= room:
+                room -= status.st_size
+                digest.update(sha256(path.read_bytes()).digest())
+            else:
+                digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
+        except OSError:
+            digest.update(b"gone")
+    return digest.hexdigest()[:16]
 
 
 def former_names(checkout: Checkout, branch: str) -> list[tuple[str, datetime]]:
@@ -48,15 +68,16 @@ def former_names(checkout: Checkout, branch: str) -> list[tuple[str, datetime]]:
 
 
 def default_branch(checkout: Checkout) -> str | None:
-    """The remote's default branch, else a local `main`, `master` or `trunk`."""
-    names = ("remotes/origin/HEAD", "heads/main", "heads/master", "heads/trunk")
+    """The remote's default branch, else `main`, `master` or `trunk`."""
+    names = ("remotes/origin/HEAD", *(f"heads/{name}" for name in USUAL_DEFAULTS))
+    names += tuple(f"remotes/origin/{name}" for name in USUAL_DEFAULTS)
     listing = checkout.git_dir and git(
         checkout.top, "for-each-ref", "--format=%(refname) %(symref)", *(f"refs/{n}" for n in names)
     )
     found = dict(line.split(" ") for line in (listing or "").splitlines())
     for name in names:
         if (target := found.get(f"refs/{name}")) is not None:
-            return target.removeprefix("refs/remotes/origin/") or name.removeprefix("heads/")
+            return target.removeprefix("refs/remotes/origin/") or name.rpartition("/")[2]
     return None
 
 
@@ -81,9 +102,3 @@ def _rebased_branch(checkout: Checkout) -> str | None:
             name = file.read_text(encoding="utf-8", errors="replace").strip()
             return name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
     return None
-
-
-def _ci_branch() -> str | None:
-    named = next(filter(None, map(os.environ.get, _CI_BRANCH)), None)
-    ref = os.environ.get("GITHUB_REF", "")
-    return named or (ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None)

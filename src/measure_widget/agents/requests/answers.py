@@ -22,6 +22,7 @@ def answer_to(project: Project, request: Request) -> Run | None:
     for run in runs:
         new = run.measured_at >= request.created_at and run.run_id != request.after_run
         ours = run.branch == request.branch or run.provenance.session == request.session
-        if new and (ours or request.link is None):
+        is_of_base = request.more and request.more.of_base and run.branch is None
+        if new and not is_of_base and (ours or request.link is None):
             return run
     return None

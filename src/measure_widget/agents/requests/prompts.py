@@ -5,8 +5,11 @@ import re
 from pathlib import PurePosixPath
 from typing import Any
 
+from measure_widget.agents.requests.shape import shape_of
 from measure_widget.agents.requests.types import Request
+from measure_widget.model.content import Content
 from measure_widget.model.run import Run
+from measure_widget.model.traits import REPEATED, fields_with
 
 _OPENING = """\
 The user asked for this from their measure-widget Measurements panel{how}: {task}. \
@@ -21,9 +24,21 @@ your checkout), against `source`. Do not rewrite, reformat, correct or shorten i
 with this `id` and the reason, and stop.
 """
 _RERUN = """\
-3. Otherwise call its `record_measurement` tool with this `id`, `title`, `question` and `source`, \
-the query unchanged, the new numbers in the given `shape`, a `claim` written from those numbers, \
-and the `caveats` that still apply. File only numbers from this run's output.
+3. Otherwise call its `record_measurement` tool with this `id`, `title`, `question`, `source` and \
+`environment`, the query unchanged, the new numbers in the given `shape`, a `claim` written from \
+those numbers, and the `caveats` that still apply. File only numbers from this run's output.
+"""
+_CONFIRM = """\
+4. Noise could explain this measurement's last change. Make `runs` such runs in all, each a \
+separate execution with its own filing, and change no file between them.
+5. If the last reply still has `more_runs`, do as it says, up to 5 runs a side. Then tell the user \
+the verdict.
+"""
+_CONFIRM_BASE = """\
+The base needs runs too. Before the runs above, make a temporary checkout of `base_commit` with \
+`git worktree add --detach`, and prepare it as this one was. Run the query there `base_runs` \
+times, and file each in the same way, with the full path in which it ran as `folder`. Remove the \
+worktree at the end.
 """
 _BREAKDOWN = """\
 3. Otherwise write a second query that changes only one thing: it splits that number by the \
@@ -46,14 +61,21 @@ def write_prompt(run: Run, request: Request) -> str:
         request=request.id,
         expiry=f"{request.expires_at:%Y-%m-%dT%H:%M:%SZ}",
     )
-    steps = (_BREAKDOWN if request.by else _RERUN) + ("" if request.link else _WITHOUT_TOOLS)
+    steps, more = _BREAKDOWN if request.by else _RERUN, {}
+    if request.more:
+        steps += _CONFIRM + (_CONFIRM_BASE if request.more.of_base else "")
+        asked = request.more
+        more = {"runs": asked.here, "base_runs": asked.of_base, "base_commit": asked.base_commit}
+    if not request.link:
+        steps += _WITHOUT_TOOLS
     details = {
         "id": run.id,
         "request": request.id,
         "by": request.by,
         "folder": _folder(run),
-        **run.model_dump(include={"title", "question", "source", "caveats", "metric", "parent"}),
-        "shape": _shape(run),
+        **more,
+        **run.model_dump(include={"title", *fields_with(Content, REPEATED)}),
+        "shape": shape_of(run),
     }
     members = [f"  {_json(key)}: {_json(value)}" for key, value in details.items() if value]
     blocks = [_fenced("{\n" + ",\n".join(members) + "\n}", "json"), _fenced(run.query or "", "")]
@@ -76,26 +98,3 @@ def _folder(run: Run) -> str:
     """An imported run can claim any folder; only one inside the checkout is passed on."""
     folder = PurePosixPath(run.provenance.folder or ".")
     return "." if folder.is_absolute() or ".." in folder.parts else str(folder)
-
-
-def _shape(run: Run) -> dict[str, Any]:
-    """The layout of the filed data without its numbers, so that there are none to copy."""
-    shape = run.model_dump(include={"unit", "higher_is_better"}, exclude_none=True)
-    if run.value is not None:
-        shape["value"] = "number"
-    if run.chart:
-        shape["chart"] = run.chart.model_dump(exclude={"series"}, exclude_none=True) | {
-            "series": [{"name": series.name, "points": "[{x, y}]"} for series in run.chart.series]
-        }
-    if run.table:
-        shape["table"] = {"columns": run.table.columns, "rows": "[[cell]]"}
-    if run.breakdown:
-        grouped = ", group" if any(segment.group for segment in run.breakdown.segments) else ""
-        segments = f"[{{name, value, weight{grouped}}}]"
-        shape["breakdown"] = {"by": run.breakdown.by, "segments": segments}
-    if run.scorecard:
-        shape["scorecard"] = {"scores": dict.fromkeys(run.scorecard.scores, "number or grade")}
-    if run.sample:
-        filed = run.sample.model_dump(exclude_none=True)
-        shape["sample"] = {key: "ISO time" if "window" in key else "count" for key in filed}
-    return shape

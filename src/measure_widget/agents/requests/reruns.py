@@ -17,6 +17,7 @@ from measure_widget.model.card import Card
 from measure_widget.model.credentials import mask_credentials
 from measure_widget.model.errors import MeasureError, NotFoundError
 from measure_widget.model.filing import text_fault
+from measure_widget.model.findings import MoreRuns
 from measure_widget.model.run import Run
 from measure_widget.model.times import now
 from measure_widget.project import Project
@@ -58,21 +59,28 @@ class Reruns:
         approve: str | None = None,
         by: str | None = None,
         timeout: timedelta | None = None,
+        more: MoreRuns | None = None,
     ) -> Request:
-        """Prompt a live agent to re-run the card as shown or, with `by`, to break it down."""
+        """Prompt a live agent to re-run the card: with `by` to break it down, `more` to confirm."""
         run = card.latest
         require_approval(self.project.key, run, approve)
         links = reachable(self.links(), link)
         target = links[0] if link else default_target(run, links)
         self.settle([run.id])
         with self.file.edit() as contents:
-            return self.post(contents, run, target, by=by, timeout=timeout)
+            return self.post(contents, run, target, by=by, timeout=timeout, more=more)
 
-    def prompt(self, card: Card, approve: str | None = None, by: str | None = None) -> str:
+    def prompt(
+        self,
+        card: Card,
+        approve: str | None = None,
+        by: str | None = None,
+        more: MoreRuns | None = None,
+    ) -> str:
         """Returns a prompt for the person to paste. The card then waits for the answer."""
         run = card.latest
         require_approval(self.project.key, run, approve)
-        request = _new_request(run, _default_timeout(run) + TIME_TO_PASTE, by)
+        request = _new_request(run, _default_timeout(run, more) + TIME_TO_PASTE, by, more)
         self.settle([run.id])
         with self.file.edit() as contents:
             waiting = contents.requests.get(run.id)
@@ -92,10 +100,11 @@ class Reruns:
         by: str | None = None,
         timeout: timedelta | None = None,
         scheduled: bool = False,
+        more: MoreRuns | None = None,
     ) -> Request:
         """Leave a prompt for a link's server to deliver, unless the same one is on its way."""
         require_approval(self.project.key, run, None)
-        request = _new_request(run, timeout or _default_timeout(run), by)
+        request = _new_request(run, timeout or _default_timeout(run, more), by, more)
         waiting = contents.requests.get(run.id)
         if waiting and _repeats(request, waiting) and waiting.session == link.session:
             return waiting
@@ -207,7 +216,9 @@ class Reruns:
         return gone
 
 
-def _new_request(run: Run, wait: timedelta, by: str | None = None) -> Request:
+def _new_request(
+    run: Run, wait: timedelta, by: str | None = None, more: MoreRuns | None = None
+) -> Request:
     if by is not None:
         _require_text("The dimension", by, limits.NAME_CHARS)
     created = now()
@@ -215,6 +226,7 @@ def _new_request(run: Run, wait: timedelta, by: str | None = None) -> Request:
         id=uuid.uuid4().hex[:12],
         measurement=run.id,
         by=by and by.strip(),
+        more=more,
         query_hash=query_hash(run.query) if run.query else None,
         after_run=run.run_id,
         created_at=created,
@@ -223,14 +235,16 @@ def _new_request(run: Run, wait: timedelta, by: str | None = None) -> Request:
 
 
 def _repeats(request: Request, waiting: Request) -> bool:
-    return waiting.open and (waiting.by, waiting.query_hash) == (request.by, request.query_hash)
+    asked = {"by", "more", "query_hash"}
+    return waiting.open and waiting.model_dump(include=asked) == request.model_dump(include=asked)
 
 
-def _default_timeout(run: Run) -> timedelta:
+def _default_timeout(run: Run, more: MoreRuns | None = None) -> timedelta:
     """A query that was seen to be slow gets twice its time, and two minutes for the filing."""
     started, finished = run.verification.started_at, run.verification.finished_at
     took = finished - started if started and finished else timedelta()
-    return max(TIMEOUT, min(2 * took + timedelta(minutes=2), timedelta(days=1)))
+    runs = more.here + more.of_base if more else 1
+    return runs * max(TIMEOUT, min(2 * took + timedelta(minutes=2), timedelta(days=1)))
 
 
 def _require_text(name: str, text: str, limit: int) -> None:

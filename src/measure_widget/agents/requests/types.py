@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from measure_widget.model.fields import Model
+from measure_widget.model.findings import MoreRuns
 
 RequestState = Literal["sent", "received", "done", "failed", "cancelled", "timed_out"]
 
@@ -37,6 +38,8 @@ class Request(Model):
     after_run: str | None = None
     """The run that the card showed when the request was made."""
     by: str | None = None
+    more: MoreRuns | None = None
+    """What Confirm asks for, to settle a verdict."""
     state: RequestState = "sent"
     reason: str | None = None
     link: str | None = None

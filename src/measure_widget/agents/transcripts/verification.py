@@ -19,6 +19,7 @@ from measure_widget.agents.transcripts.flow import Proof
 from measure_widget.agents.transcripts.lines import Lines, file_stat, lines_since
 from measure_widget.agents.transcripts.matching import Match, StoredQuery
 from measure_widget.agents.transcripts.session import Session
+from measure_widget.model.quantities import observed
 from measure_widget.model.run import Run, Verification
 
 MAX_OUTPUT = 1 << 20
@@ -170,14 +171,14 @@ class Watch:
             return Verification(reason=NO_TRANSCRIPT)
         if self.partial or self._doubted or not self.understood:
             return Verification(reason=UNREADABLE)
-        total = sum(1 for _ in self.run.numbers())
+        total = sum(1 for _ in observed(self.run))
         return Verification(
             status="not_seen", numbers_found=0, numbers_total=total, reason=NOT_SEEN
         )
 
 
 def _judge(run: Run, attempt: _Attempt) -> Verification:
-    match, end, filed = attempt.match, attempt.end, list(run.numbers())
+    match, end, filed = attempt.match, attempt.end, list(observed(run))
     facts = Verification(
         program=match.program if _NAME.fullmatch(match.program) else None,
         started_at=None if attempt.call.time == UNTIMED else attempt.call.time,

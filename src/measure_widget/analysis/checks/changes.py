@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from measure_widget.analysis.checks.context import Context
-from measure_widget.analysis.delta import query_lines, same_query
-from measure_widget.analysis.units import conversion
+from measure_widget.analysis.likeness import same_query, why_unlike
+from measure_widget.model.identity import query_lines
 from measure_widget.model.run import Check, Run
+from measure_widget.model.units import conversion
 
 _DIFF_LINES = 60
 _DIFF_WIDTH = 300
@@ -23,7 +24,7 @@ def changed_method(run: Run, context: Context) -> Iterator[Check]:
             message="The query differs from the previous run's, so the two are not compared.",
             detail=query_diff(previous.query, run.query),
         )
-    elif conversion(previous.unit, run.unit) is None:
+    elif why_unlike(previous, run) == "units":
         yield Check(
             code="unit_changed",
             message=f"The unit changed from {previous.unit or 'none'} to {run.unit or 'none'}, "

@@ -6,7 +6,8 @@ from measure_widget.analysis.checks.context import Context
 from measure_widget.analysis.claims.data import columns
 from measure_widget.analysis.claims.figures import figures
 from measure_widget.analysis.claims.matching import states
-from measure_widget.analysis.delta import comparable
+from measure_widget.analysis.likeness import comparable
+from measure_widget.model.quantities import single_number
 from measure_widget.model.run import Check, Run
 
 
@@ -24,7 +25,7 @@ def contradicted_claim(run: Run, context: Context) -> Iterator[Check]:
         from measure_widget.analysis.claims.single import SingleNumber
 
         factor = previous and comparable(previous, run)
-        before = previous.scalar if previous else None
+        before = single_number(previous) if previous else None
         converted = before * factor if factor and before is not None else None
         found = SingleNumber(reading, data[0], converted).contradictions()
     else:

@@ -5,21 +5,16 @@ import re
 from collections.abc import Iterator
 
 from measure_widget.analysis.checks.context import Context
-from measure_widget.analysis.units import is_percent, measure_of
+from measure_widget.analysis.nature import Z, proportion
 from measure_widget.model.numbers import counted
+from measure_widget.model.quantities import tracked
 from measure_widget.model.run import Check, Run
+from measure_widget.model.units import measure_of
 
 SMALL = 30
 FEW_REPETITIONS = 5
 """Repeats of one benchmark differ only by noise, so a handful pins its time down."""
 MANY_MISSING = 0.1
-_Z = 1.96
-_PROPORTION = r"(?i)\b(rate|share|fraction|proportion|accuracy|precision|recall)\b"
-# A percentage that is not a count of yes and no among the observations has no such interval.
-_NO_PROPORTION = (
-    r"(?i)\b(cpu|memory|disk|utili[sz]ation|coverage|growth|margin|overhead|speed-?up|change"
-    r"|faster|slower|average|mean|median)\b"
-)
 _REPEATED = (
     r"(?i)hyperfine|timeit|\bjmh\b|criterion|perf stat|(?<![a-z])bench(?:mark(?:ed|s)?)?(?![a-z])"
     r"|\b{n} (?:timed |warm |cold )?(?:runs|repetitions|iterations|rounds)\b"
@@ -56,9 +51,9 @@ def missing_values(run: Run, context: Context) -> Iterator[Check]:
 
 
 def wilson_interval(rate: float, n: int) -> tuple[float, float]:
-    centre = rate + _Z**2 / (2 * n)
-    reach = _Z * math.sqrt(rate * (1 - rate) / n + _Z**2 / (4 * n * n))
-    scale = 1 + _Z**2 / n
+    centre = rate + Z**2 / (2 * n)
+    reach = Z * math.sqrt(rate * (1 - rate) / n + Z**2 / (4 * n * n))
+    scale = 1 + Z**2 / n
     return max(0.0, (centre - reach) / scale), min(1.0, (centre + reach) / scale)
 
 
@@ -72,13 +67,5 @@ def _is_repeated_timing(run: Run, n: int) -> bool:
 
 
 def _proportion(run: Run) -> float | None:
-    value = run.scalar
-    if value is None or re.search(_NO_PROPORTION, run.title):
-        return None
-    if is_percent(run.unit):
-        value /= 100
-    elif not re.search(_PROPORTION, run.unit or run.title) and (
-        run.unit not in (None, "ratio") or "%" not in run.claim
-    ):
-        return None
-    return value if 0 <= value <= 1 else None
+    single = next((it for it in tracked(run) if it.name is None), None)
+    return single and proportion(run, single)

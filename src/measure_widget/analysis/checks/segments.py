@@ -6,10 +6,11 @@ from itertools import combinations, islice
 
 from measure_widget.analysis.breakdown import at_same_mix, by_group, summarize, total
 from measure_widget.analysis.checks.context import Context
-from measure_widget.analysis.units import conversion, is_percent
 from measure_widget.model.evidence import Segment
 from measure_widget.model.numbers import format_quantity, format_signed
+from measure_widget.model.quantities import single_number
 from measure_widget.model.run import Check, Run
+from measure_widget.model.units import conversion, is_percent
 
 TOLERANCE = 0.01
 MATERIAL = 1e-4
@@ -19,7 +20,7 @@ _MAX_GROUPS = 20
 
 def segments_off_parent(run: Run, context: Context) -> Iterator[Check]:
     parent = context.parent
-    if run.breakdown is None or parent is None or (value := parent.scalar) is None:
+    if run.breakdown is None or parent is None or (value := single_number(parent)) is None:
         return
     segments = run.breakdown.segments
     factors = _factors(parent.unit, run.unit)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from measure_widget.analysis.checks.context import Context
+from measure_widget.model.quantities import single_number
 from measure_widget.model.run import Check, Run
 
 _SQL_LIMIT = re.compile(r"(?:limit(?:\s+\d+\s*,)?|top|first|next)[\s(]+(\d{1,9})")
@@ -43,7 +44,7 @@ def _reached_head(run: Run, sizes: set[int], sampled: int | None) -> Iterator[Ch
             if lines <= 1:
                 continue
             later = set(programs[at + 1 :])
-            reached: set[float | None] = {sampled, run.scalar if "wc" in later else None}
+            reached: set[float | None] = {sampled, single_number(run) if "wc" in later else None}
             if not later & _REGROUPING:
                 reached |= sizes
             # `head -11` is ten rows under a header.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from measure_widget.analysis.units import is_percent, measure_of
 from measure_widget.analysis.words import MONTHS
+from measure_widget.model.units import is_percent, measure_of
 
 MAX_FIGURES = 20
 ROUND = 0.05

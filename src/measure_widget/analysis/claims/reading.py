@@ -6,9 +6,9 @@ from functools import cached_property
 from measure_widget.analysis.claims.data import Column
 from measure_widget.analysis.claims.figures import Figure
 from measure_widget.analysis.claims.roles import FILLER, LINKING, counted_nouns, role_of, subject
-from measure_widget.analysis.units import measure_of
 from measure_widget.analysis.words import singular, vocabulary, words
 from measure_widget.model.content import Content
+from measure_widget.model.units import measure_of
 
 _SEARCHED_CHARS = 100_000
 _PER = re.compile(r"(?: ?[^\W\d]+){0,2}?(?: ?/ ?| per | an? | each )([^\W\d]+)")
@@ -29,6 +29,7 @@ class Reading:
         """The words with which the filing names what it measures."""
         run = self.run
         names = [run.title, run.unit or ""]
+        names += run.values or ()
         if run.chart:
             names += [run.chart.y_label or "", *(series.name for series in run.chart.series)]
         if run.table:
@@ -136,6 +137,7 @@ class Reading:
         """The filing's words outside the claim."""
         run = self.run
         texts = [run.title, run.question, run.source, *run.caveats, run.query]
+        texts += [run.statistic, run.environment, *(run.values or ())]
         if run.chart:
             texts += [series.name for series in run.chart.series]
             texts += [str(point.x) for point in run.chart.series[0].points]

@@ -27,13 +27,19 @@ FORMATS = ("html", "md", "csv", "json")
 )
 @click.option("--format", type=click.Choice(FORMATS), help="Default: the file's extension.")
 @choosing_options
+@click.option("--base", metavar="BRANCH", help="What HTML and Markdown compare branches with.")
 @click.option(
     "--trajectory",
     metavar="ID",
     help="Write one run as a trajectory contract file: a run's id, or a measurement's latest.",
 )
 def command(
-    output: Path, format: str | None, title: str | None, trajectory: str | None, **chosen: Any
+    output: Path,
+    format: str | None,
+    title: str | None,
+    base: str | None,
+    trajectory: str | None,
+    **chosen: Any,
 ) -> None:
     """Write measurements to one HTML page, or to Markdown, CSV or JSON.
 
@@ -59,7 +65,7 @@ def command(
             "End it in .html, .md, .csv or .json, or pass --format."
         )
     with _replacing(output) as stream:
-        Export(project, selection, title).write(format, stream)
+        Export(project, selection, title, base=base).write(format, stream)
     if str(output) != "-":
         warn(f"Wrote {counted(project.count(selection), 'measurement')} to {output}.")
 

@@ -1,6 +1,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,6 +10,7 @@ from measure_widget.cli.progress import Progress
 from measure_widget.importers.formats import FORMATS
 from measure_widget.importers.job import import_paths
 from measure_widget.importers.outcome import ImportOutcome, Omission, Written
+from measure_widget.importers.placement import Placement
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
@@ -24,10 +26,18 @@ _FILES_SHOWN = 5
     help="Read the named files as this format, and take only its files from folders.",
 )
 @click.option("--attach", metavar="ID", help="Attach trajectories to the measurement they explain.")
+@click.option("--here", is_flag=True, help="The results were measured at the checked-out code.")
+@click.option("--branch", help="The branch of results that name none.")
+@click.option("--commit", help="The commit of results that name none.")
 @click.option("--dry-run", is_flag=True, help="Say what would be added, and add nothing.")
 @json_option
 def command(
-    paths: tuple[Path, ...], format: str | None, attach: str | None, dry_run: bool, as_json: bool
+    paths: tuple[Path, ...],
+    format: str | None,
+    attach: str | None,
+    dry_run: bool,
+    as_json: bool,
+    **placement: Any,
 ) -> None:
     """Read other tools' histories, or a JSON export. Importing twice adds nothing.
 
@@ -37,7 +47,13 @@ def command(
     progress = Progress()
     try:
         report = import_paths(
-            open_project(), paths, format=format, attach=attach, dry_run=dry_run, progress=progress
+            open_project(),
+            paths,
+            format=format,
+            attach=attach,
+            placement=Placement(**placement),
+            dry_run=dry_run,
+            progress=progress,
         )
     finally:
         progress.clear()
@@ -68,10 +84,14 @@ def _summarize(report: ImportOutcome) -> None:
 
 def _outcome(project: Written, dry_run: bool) -> str:
     name = f"{project.name} (it has no folder here)" if project.missing else project.name
+    edits = f"{counted(project.edits, 'edit')} (notes, exclusions and the like)"
+    if project.edits and not project.added:
+        return f"{'Would import' if dry_run else 'Imported'} {edits} into {name}, and no new run."
     if not project.added:
         return f"Nothing new for {name}: {counted(project.present, 'run')} already there."
     present = f" {project.present:,} already there." if project.present else ""
     what = f"{counted(project.added, 'run')} of {counted(project.measurements, 'measurement')}"
+    what += f", and {edits}," if project.edits else ""
     return f"{'Would import' if dry_run else 'Imported'} {what} into {name}.{present}"
 
 

@@ -42,9 +42,11 @@ def command(words: tuple[str, ...], limit: int, offset: int, as_json: bool, **ch
 
 def _row(card: Card) -> tuple[object, ...]:
     run = card.latest
-    marks = ["stale"] * card.stale + [check.code for check in run.checks]
+    marks = [check.code for check in run.checks]
+    if card.stale:
+        marks.insert(0, "stale")
     when = local_time(card.updated_at)
-    moved = change(card.delta)
+    moved = change(card.quantities)
     return (
         card.id,
         card.title,

@@ -6,6 +6,7 @@ from measure_widget.cli.output import (
     print_json,
     print_table,
     say,
+    warn,
     yes_option,
 )
 from measure_widget.cli.phrases import local_time
@@ -85,16 +86,19 @@ def attach(catalog: Catalog, project: str | None) -> None:
 )
 @click.option("--to", "target", metavar="STORE", help="A file or URL. Default: the current store.")
 def copy(source: str | None, target: str | None) -> None:
-    """Copy this project, whole, between stores. Repeating it adds only what is new."""
+    """Copy this project, whole, between stores. Repeating it brings new runs and edits."""
     origin, destination = open_project(store=source, read_only=True), open_project(store=target)
     if origin.store.location == destination.store.location:
         raise MeasureError("Both stores are the same. Name another with --from or --to.")
-    added, read = copy_project(origin, destination)
-    if not read:
+    if not origin.measurements():
         raise MeasureError(f"{origin.store.location} has no runs of the project {origin.name!r}.")
-    say(f"Copied {counted(added, 'run')} to {destination.store.location}.")
-    if read > added:
-        say(f"{read - added:,} were there already.")
+    merge = copy_project(origin, destination)
+    edits = f" and {counted(merge.edits, 'edit')}" if merge.edits else ""
+    say(f"Copied {counted(merge.writer.added, 'run')}{edits} to {destination.store.location}.")
+    if merge.present:
+        say(f"{merge.present:,} were there already.")
+    for note in merge.notes():
+        warn(note)
 
 
 def _contents(info: ProjectInfo) -> str:

@@ -1,41 +1,47 @@
 import sys
+from collections.abc import Callable
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import click
 
 from measure_widget.cli.output import json_option, print_json, say, warn
 from measure_widget.cli.phrases import change, result
+from measure_widget.model.chart import KINDS
 from measure_widget.model.errors import FilingError
 from measure_widget.model.filing import Filing
+from measure_widget.model.flags import filing_flags, read_flags
 from measure_widget.model.numbers import counted
 from measure_widget.project import Filer, Project, open_project
+from measure_widget.project.judging import Judging
 
 _FILER = Filer("cli")
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _filing_options(command: F) -> F:
+    for flag in reversed(list(filing_flags())):
+        if flag.form == "switch":
+            names = f"{flag.spelling}/{flag.opposite}"
+            option = click.option(names, flag.field, default=None, help=flag.help)
+        else:
+            help = f"{flag.help} Repeatable." if flag.repeatable else flag.help
+            option = click.option(
+                flag.spelling, flag.field, multiple=flag.repeatable, metavar=flag.metavar, help=help
+            )
+        command = option(command)
+    return command
 
 
 @click.command()
 @click.argument("file", type=click.File("rb"), required=False)
-@click.option("--title", help="What was measured.")
-@click.option("--claim", help="The finding, in a sentence.")
-@click.option("--id", help="Add a run to this measurement, or create it.")
-@click.option("--value", metavar="NUMBER")
-@click.option("--unit")
-@click.option("--higher-is-better/--lower-is-better", default=None)
-@click.option("--question", help="What was asked.")
-@click.option("--query", help="The command or SQL behind the numbers. It is never run.")
-@click.option("--source", help="Where the data came from.")
-@click.option("--caveat", "caveats", multiple=True, help="Why it might mislead. Repeatable.")
-@click.option("--metric", help="A name from .measure/metrics.yml.")
-@click.option("--stale-after", metavar="DURATION", help="Such as 12h or 7d.")
-@click.option("--measured-at", metavar="TIME", help="Back-fill a run at this ISO time.")
-@click.option("--branch", help="Of a back-filled run.")
-@click.option("--commit", help="Of a back-filled run.")
+@_filing_options
 @click.option("--data", type=click.File("rb"), help="A CSV file, or - for a pipe: a table.")
 @click.option("--x", metavar="COLUMN", help="Draw --data as a chart, with this column across.")
 @click.option("--y", metavar="COLUMN", multiple=True, help="A column of numbers. Repeatable.")
 @click.option("--series", metavar="COLUMN", help="One series for each value of this column.")
-@click.option("--kind", type=click.Choice(["bar", "line", "area", "point"], case_sensitive=False))
+@click.option("--kind", type=click.Choice(list(KINDS), case_sensitive=False))
 @click.option("--decimal", type=click.Choice([".", ","]), help="Settles 1,234 in --data.")
 @click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Settles 01/02/2026 in --data.")
 @json_option
@@ -44,7 +50,7 @@ def command(file: IO[bytes] | None, as_json: bool, **options: Any) -> None:
 
     FILE is a path, or - for standard input.
     """
-    flags = {name: value for name, value in options.items() if value not in (None, ())}
+    flags = read_flags(options)
     if file and flags:
         raise click.UsageError("Give a FILE of JSON or flags, not both. For CSV, use --data FILE.")
     if flags:
@@ -79,7 +85,10 @@ def _from_flags(flags: dict[str, Any]) -> Filing:
         from measure_widget.project.frames import Drawing, tabular_fields
 
         chart = Drawing(*drawing)
-        flags |= tabular_fields(*read_table(data, Spelling(*spelling), chart), chart)
+        made = tabular_fields(*read_table(data, Spelling(*spelling), chart), chart)
+        if clash := made.keys() & flags.keys():
+            raise FilingError(f"--data and --{min(clash)} both give the {min(clash)}. Keep one.")
+        flags |= made
     elif any(drawing + spelling):
         raise FilingError("--x, --y, --series, --kind, --decimal and --dates describe --data.")
     return Filing.parse(flags)
@@ -92,7 +101,14 @@ def _file_one(project: Project, filing: Filing, as_json: bool) -> None:
     if as_json:
         print_json(card)
         return
-    moved = change(card.delta) if card.latest.run_id == run.run_id else ""
+    is_latest = card.latest.run_id == run.run_id
+    standing = Judging(project).standing(card) if is_latest else None
+    moved = change(standing.own) if standing else ""
     say(f"Filed {card.id}, run {card.run_count:,}: {', '.join(filter(None, [result(run), moved]))}")
+    if standing and standing.against_base:
+        say(f"  against {standing.base}: {change(standing.against_base)}")
+    if more := standing and standing.more_runs():
+        base = f", and {more.of_base} at {(more.base_commit or '')[:7]}" if more.of_base else ""
+        say(f"  unsettled: file {counted(more.here, 'more run')} of this code{base}.", fg="yellow")
     for check in run.checks:
         say(f"  check: {check.message}", fg="yellow")

@@ -10,6 +10,7 @@ from measure_widget.cli.asking import (
     approve_option,
     branch_option,
     by_option,
+    confirm_option,
     pick_link,
     with_approval,
 )
@@ -17,8 +18,10 @@ from measure_widget.cli.output import json_option, print_json, say, warn
 from measure_widget.cli.phrases import result
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
+from measure_widget.model.findings import MoreRuns
 from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
+from measure_widget.project.judging import Judging
 
 
 @click.command()
@@ -35,6 +38,7 @@ from measure_widget.project import open_project
 )
 @branch_option
 @by_option
+@confirm_option
 @approve_option
 @json_option
 def command(
@@ -46,13 +50,14 @@ def command(
     timeout: int | None,
     branch: str | None,
     by: str | None,
+    confirm: bool,
     approve: str | None,
     as_json: bool,
 ) -> None:
     """Ask a live agent to measure ID again. The agent runs the query; this command never does."""
     if stale == (id is not None):
         raise click.UsageError("Give either an ID or --stale.")
-    if stale and (cancel or timeout or branch or by or approve):
+    if stale and (cancel or timeout or branch or by or confirm or approve):
         raise click.UsageError("--stale goes only with --wait, --session and --json.")
     reruns = Reruns(open_project())
     problems = []
@@ -68,7 +73,9 @@ def command(
         return
     else:
         patience = timedelta(seconds=timeout) if timeout else None
-        requests = [_send(reruns, reruns.project.card(id, branch), session, approve, by, patience)]
+        card = reruns.project.card(id, branch)
+        more = Judging(reruns.project).runs_to_settle(card) if confirm and not by else None
+        requests = [_send(reruns, card, session, approve, by, patience, more)]
     if wait and requests:
         warn(f"Waiting for {counted(len(requests), 'answer')}…")
     # Even without --wait, stay long enough to see a delivery that fails at once.
@@ -93,12 +100,13 @@ def _send(
     approve: str | None,
     by: str | None,
     timeout: timedelta | None,
+    more: MoreRuns | None,
 ) -> Request:
     def send(digest: str | None) -> Request:
         try:
-            return reruns.send(card, session, digest, by, timeout)
+            return reruns.send(card, session, digest, by, timeout, more)
         except NeedsChoice as choice:
-            return reruns.send(card, pick_link(choice).id, digest, by, timeout)
+            return reruns.send(card, pick_link(choice).id, digest, by, timeout, more)
 
     return with_approval(send, approve, "May the agent run this?")
 

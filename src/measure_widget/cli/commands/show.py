@@ -10,10 +10,11 @@ from measure_widget.project import open_project
 @json_option
 def command(id: str, branch: str | None, as_json: bool) -> None:
     """Show a measurement's card."""
-    card = open_project().card(id, branch)
+    project = open_project()
+    card = project.card(id, branch)
     if as_json:
         print_json(card)
     else:
         from measure_widget.cli.card_text import print_card
 
-        print_card(card)
+        print_card(project, card)

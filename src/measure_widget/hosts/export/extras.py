@@ -1,17 +1,19 @@
 """The panel's export buttons."""
 
 import io
-from dataclasses import replace
 from functools import partial
 
 from measure_widget.hosts.export.formats import Export
 from measure_widget.hosts.export.markdown import card_markdown
 from measure_widget.hosts.export.spreadsheet import table_csv
-from measure_widget.model.errors import NotFoundError
-from measure_widget.panel.backend import Backend, Extra
-from measure_widget.panel.protocol import ActRequest, Query
+from measure_widget.model.identity import slugify
+from measure_widget.model.quantities import bodies
+from measure_widget.panel.backend import Extra
+from measure_widget.panel.cards import Presenter
+from measure_widget.panel.guard import READER
+from measure_widget.panel.press import Press
 from measure_widget.panel.views import Download, Outcome
-from measure_widget.project.batch import slugify
+from measure_widget.project import Selection
 
 _MEDIA_TYPES = {
     "html": "text/html",
@@ -21,26 +23,24 @@ _MEDIA_TYPES = {
 }
 
 
-def _export(format: str, backend: Backend, request: ActRequest) -> Outcome:
+def _export(format: str, press: Press) -> Outcome:
     """What the reader is looking at: their search and branch apply."""
-    export = Export(backend.project, backend.narrowed(request.query), shared=backend.read_only)
-    return _download(f"{backend.project.name} measurements", format, _text(export, format))
+    export = Export(press.project, press.request.query.selection(), shared=not press.is_owner)
+    return _download(f"{press.project.name} measurements", format, _text(export, format))
 
 
-def _copy_markdown(backend: Backend, request: ActRequest) -> Outcome:
-    for card in backend.snapshot(Query(id=request.id, branch=request.query.branch)):
-        return Outcome(clipboard=card_markdown(card), notice="Copied as Markdown.")
-    raise NotFoundError("That measurement has no run on this branch.")
+def _copy_markdown(press: Press) -> Outcome:
+    view = Presenter(press.project, READER, whole=True).card(press.card())
+    return Outcome(clipboard=card_markdown(view), notice="Copied as Markdown.")
 
 
-def _card_csv(backend: Backend, request: ActRequest) -> Outcome:
+def _card_csv(press: Press) -> Outcome:
     """A card that is only a table keeps its columns. Any other gives the data of all its runs."""
-    id = request.id or ""
-    chosen = replace(backend.narrowed(request.query), ids=[id])
-    run = backend.project.card(id, chosen.branch).latest
-    if run.table and run.value is None and not (run.chart or run.breakdown or run.scorecard):
-        return _download(id, "csv", table_csv(run, run.table))
-    return _download(id, "csv", _text(Export(backend.project, chosen), "csv"))
+    run = press.card().latest
+    if run.table and bodies(run) == ["table"]:
+        return _download(run.id, "csv", table_csv(run, run.table))
+    chosen = Selection(ids=[run.id], branch=press.request.query.branch)
+    return _download(run.id, "csv", _text(Export(press.project, chosen), "csv"))
 
 
 def _text(export: Export, format: str) -> str:

@@ -13,6 +13,7 @@ from measure_widget.panel.views import (
     Figure,
     Headline,
     Items,
+    NumberRows,
     Table,
     Text,
 )
@@ -66,6 +67,8 @@ def _block(block: Block) -> str:
             return ""
         case Table():
             return _table(block)
+        case NumberRows():
+            return _table(block.as_table())
         case Code():
             return fenced(block.text, "diff" if block.diff else "text")
         case Items():

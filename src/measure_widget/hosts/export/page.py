@@ -12,15 +12,15 @@ from pydantic_core import to_json
 from measure_widget.hosts.heading import PAGE_CSS, byline, heading_html
 from measure_widget.panel.assets import STATIC
 from measure_widget.panel.backend import Backend
-from measure_widget.panel.html import blocks_html, card_html
-from measure_widget.panel.protocol import PageRequest, Query, Runs, RunsRequest
+from measure_widget.panel.html import blocks_html, card_html, comparison_html
+from measure_widget.panel.protocol import BranchComparison, PageRequest, Query, Runs, RunsRequest
 from measure_widget.panel.views import CardView
 
 MAX_RUNS = 100
 """Of each card. js/src/hosts/file.ts tells a reader who asks for earlier ones."""
 
 
-def page_html(backend: Backend, title: str) -> Iterator[str]:
+def page_html(backend: Backend, title: str, comparisons: list[BranchComparison]) -> Iterator[str]:
     """The scripts come first, so that plotly.js is compiled while the rest is being read."""
     module = (STATIC / "file.js").read_text(encoding="utf-8")
     script = f'(()=>{{"use strict";{module}}})()'  # A module would wait for the whole page.
@@ -37,9 +37,9 @@ def page_html(backend: Backend, title: str) -> Iterator[str]:
         f'<title>{escape(title)}</title><link rel="icon" href="data:,"><style>{PAGE_CSS}</style>\n'
         f"{_data('plotly', (STATIC / 'plotly.js.gz').read_bytes())}"
         f"<script>{script}</script></head>\n"
-        f'<body class="mw-shared">{heading_html(title, byline(backend.selection))}'
+        f'<body class="mw-shared">{heading_html(title, byline(backend.project.confinement))}'
         f'<main><div id="panel"></div><div id="plain">'
-        f"{blocks_html(first.header.summary)}\n"
+        f"{blocks_html(first.header.summary)}{''.join(map(comparison_html, comparisons[:1]))}\n"
     )
     cards, runs, newest = _Lines(), _Lines(), {}
     cards.add(first.header)
@@ -54,6 +54,9 @@ def page_html(backend: Backend, title: str) -> Iterator[str]:
         for card in backend.snapshot(Query(branch=branch)):
             same = card.latest and card.latest.run_id == newest.get(card.id)
             cards.add([branch, card.id if same else card])
+    branches = _Lines()
+    branches.add(comparisons)
+    yield _data("branches", branches.end())
     yield f"{_data('cards', cards.end())}{_data('runs', runs.end())}</body></html>\n"
 
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from measure_widget.model.numbers import plain_number
+from measure_widget.model.quantities import everything
 from measure_widget.model.run import Run
 from measure_widget.model.table import Table
-from measure_widget.panel.charts import series_name
 from measure_widget.panel.details import caveats
 
 BOM = "\ufeff"
@@ -16,6 +16,7 @@ BOM = "\ufeff"
 COLUMNS = (
     *("id", "title", "run_id", "measured_at", "branch", "commit", "excluded"),
     *("part", "row", "column", "value", "unit", "claim", "caveats"),
+    *("environment", "statistic"),
 )
 # A spreadsheet that splits at semicolons or tabs starts a cell after each, and after a line break.
 _FORMULA = re.compile(r'^(?=\s*[-=+@＝＋－＠])|(?<=[;\t\r\n])(?="*[-=+@＝＋－＠])')
@@ -30,7 +31,13 @@ def run_csv(run: Run) -> str:
     time = run.measured_at.isoformat().replace("+00:00", "Z")
     stamp = (run.id, run.title, run.run_id, time, run.branch, run.provenance.commit, run.excluded)
     return _csv(
-        (*stamp, *datum, *(("", "") if number else (run.claim, _caveats(run))))
+        (
+            *stamp,
+            *datum,
+            *(("", "") if number else (run.claim, _caveats(run))),
+            run.environment,
+            run.statistic,
+        )
         for number, datum in enumerate(_data(run))
     )
 
@@ -42,26 +49,13 @@ def table_csv(run: Run, table: Table) -> str:
 
 
 def _data(run: Run) -> Iterator[tuple[str, object, object, object, str | None]]:
-    if run.value is not None:
-        yield "value", None, None, run.value, run.unit
-    if chart := run.chart:
-        unit = run.unit if run.value is None else None
-        for index, series in enumerate(chart.series):
-            name = series_name(chart, index)
-            yield from (("chart", point.x, name, point.y, unit) for point in series.points)
-    if table := run.table:
-        for number, row in enumerate(table.rows, start=1):
-            cells = zip(table.columns, row, strict=True)
-            yield from (("table", number, name, cell, None) for name, cell in cells)
-    for segment in run.breakdown.segments if run.breakdown else ():
-        yield "breakdown", segment.name, segment.group, segment.value, run.unit
-        yield "weight", segment.name, segment.group, segment.weight, None
-    if card := run.scorecard:
-        for name, scores in (("score", card.scores), ("second_opinion", card.second_opinion)):
-            for dimension, score in (scores or {}).items():
-                yield "scorecard", dimension, name, score, None
-        if card.outcome:
-            yield "scorecard", None, "outcome", card.outcome, None
+    for it in everything(run):
+        yield it.part, it.row, it.column, it.filed, it.unit
+        if it.low is not None:
+            yield "low", it.row, it.column, it.low, it.unit
+            yield "high", it.row, it.column, it.high, it.unit
+        for number, repeat in enumerate(it.repeats, start=1):
+            yield "repeat", it.row, number, repeat, it.unit
 
 
 def _caveats(run: Run) -> str:

@@ -1,26 +1,36 @@
 """What the tools answer. Every token is the agent's to read, so empty fields are left out."""
 
+from collections import Counter
 from typing import Any
 
 from pydantic_core import to_json
 
 from measure_widget.model.card import Card, Unreadable
+from measure_widget.model.findings import Delta, JudgedQuantity, MoreRuns
+from measure_widget.model.numbers import counted
+from measure_widget.model.quantities import BODIES, single_number, tracked
 from measure_widget.model.run import Run, Verification
 from measure_widget.project import Receipt
+from measure_widget.project.judging import Standing
 
 DATA_BYTES = 8_000
-_DATA = ("chart", "table", "breakdown")
-_FINDINGS = {"delta", "shifts", "scorecard", "breakdown"}
+QUANTITIES = 20
+SHIFTS = 20
+_URGENCY = ("worse", "unsettled", "better", "unknown", "within_noise", "unchanged")
+_DELTA = {"absolute", "percent", "verdict", "usual_range", "base", "low", "high", "runs", "drift"}
 
 
 def compact(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value not in (None, [], {})}
 
 
-def filed(receipt: Receipt, verification: Verification | None) -> dict[str, Any]:
+def filed(
+    receipt: Receipt, standing: Standing, verification: Verification | None
+) -> dict[str, Any]:
     card, run = receipt.card, receipt.run
-    reply = {"id": card.id, "run_count": card.run_count, "branch": run.branch}
-    reply |= card.model_dump(mode="json", include={"delta", "breakdown"}, exclude_none=True)
+    reply = {"id": card.id, "run_id": run.run_id, "run_count": card.run_count, "branch": run.branch}
+    reply |= _verdicts(standing)
+    reply |= card.model_dump(mode="json", include={"breakdown"}, exclude_none=True)
     reply["checks"] = [check.model_dump(include={"code", "message"}) for check in run.checks]
     if verification and verification.status == "ran":  # Any other verdict takes a longer look.
         shown = {"status", "numbers_found", "numbers_total"}
@@ -66,25 +76,72 @@ def whole(run: Run) -> dict[str, Any]:
         mode="json", exclude_none=True, exclude={"provenance": {"working_dir"}, "tokens": True}
     )
     if run.chart:  # A gap is `y: null`.
-        dumped["chart"]["series"] = [series.model_dump() for series in run.chart.series]
+        dumped["chart"]["series"] = [
+            it.model_dump(exclude_defaults=True) for it in run.chart.series
+        ]
     return compact(dumped)
 
 
-def detailed(card: Card) -> dict[str, Any]:
+def detailed(card: Card, standing: Standing) -> dict[str, Any]:
     latest = whole(card.latest)
-    if large := [name for name in _DATA if len(to_json(latest.get(name))) > DATA_BYTES]:
+    if large := [
+        name for name in (*BODIES, "repeats") if len(to_json(latest.get(name))) > DATA_BYTES
+    ]:
         latest = {key: value for key, value in latest.items() if key not in large}
         latest["left_out"] = f"{' and '.join(large)}, for size. Pass this run_id to get all of it."
-    shown = {"id", "title", "run_count", "stale", *_FINDINGS}
-    return compact(card.model_dump(mode="json", include=shown, exclude_none=True)) | {
-        "latest": latest
-    }
+    shown = {"id", "title", "run_count", "stale", "scorecard", "breakdown"}
+    reply = card.model_dump(mode="json", include=shown, exclude_none=True) | _verdicts(standing)
+    shifts = sorted(card.shifts, key=lambda shift: shift.measured_at)[-SHIFTS:]
+    reply["shifts"] = [shift.model_dump(mode="json", exclude_none=True) for shift in shifts]
+    return compact(reply) | {"latest": latest}
+
+
+def _verdicts(standing: Standing) -> dict[str, Any]:
+    reply = _judged(standing.own)
+    if against := _judged(standing.against_base):
+        reply["against_base"] = {"branch": standing.base} | against
+    if more := standing.more_runs():
+        reply["more_runs"] = more.here + more.of_base
+        reply["to_settle"] = _how_to_settle(more)
+    return reply
+
+
+def _judged(quantities: list[JudgedQuantity]) -> dict[str, Any]:
+    """The single number's delta, and those of the named numbers that matter most."""
+    deltas = [(it, it.delta) for it in quantities if it.delta]
+    single = next((_delta(delta) for it, delta in deltas if it.name is None), None)
+    named = [pair for pair in deltas if pair[0].name is not None]
+    named.sort(key=lambda pair: (_URGENCY.index(pair[1].verdict), -abs(pair[1].percent or 0)))
+    shown = [
+        compact({"name": it.name, "value": it.value, "unit": it.unit, "delta": _delta(delta)})
+        for it, delta in named[:QUANTITIES]
+    ]
+    rest = Counter(delta.verdict for _, delta in named[QUANTITIES:])
+    return compact({"delta": single, "quantities": shown, "other_quantities": dict(rest)})
+
+
+def _delta(delta: Delta) -> dict[str, Any]:
+    return delta.model_dump(mode="json", include=_DELTA, exclude_none=True, exclude_defaults=True)
+
+
+def _how_to_settle(more: MoreRuns) -> str:
+    here = f"Run the query {counted(more.here, 'more time')} on this code, and file each run."
+    if not more.of_base:
+        return here
+    return (
+        f"First run it {counted(more.of_base, 'time')} at the base, commit {more.base_commit!r}: "
+        f"use `git worktree add --detach`, and file with that path as folder. {here}"
+    )
 
 
 def _brief(run: Run) -> dict[str, Any]:
     return {
         "claim": run.claim,
-        "value": run.scalar,
+        "value": single_number(run),
+        "values": {it.name: it.value for it in tracked(run) if it.name}
+        if 0 < len(run.values or ()) <= QUANTITIES
+        else None,
+        "environment": run.environment,
         "unit": run.unit,
         "branch": run.branch,
         "measured_at": f"{run.measured_at:%Y-%m-%dT%H:%M:%SZ}",

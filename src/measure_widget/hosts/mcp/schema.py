@@ -1,10 +1,19 @@
-"""What agents are told about the tools.
-
-Written by hand and kept small: Codex strips every description from a large schema, and drops
-limits from any. Guidance is therefore in the descriptions, and validation in the model.
-"""
+"""What agents are told about the tools. The schemas are made from the models."""
 
 from typing import Any
+
+from measure_widget.hosts.mcp.arguments import FailureArguments, GetArguments, ListArguments
+from measure_widget.hosts.mcp.json_schema import plain_schema
+from measure_widget.model import limits
+from measure_widget.model.filing import Filing
+from measure_widget.model.traits import BACK_FILL, fields_with
+
+STAMPED = fields_with(Filing, BACK_FILL)
+_FIELDS = "\n".join(
+    f"{name}: {field.description}"
+    for name, field in Filing.model_fields.items()
+    if name not in STAMPED
+)
 
 INSTRUCTIONS = """\
 Keeps measurements as cards that the user reads and re-runs in Jupyter. Whenever you answer a \
@@ -13,21 +22,17 @@ timing, an evaluation), file them with record_measurement, with the exact comman
 list_measurements first, and reuse the id if the same thing was measured before. Never file \
 estimates, or numbers from a command that failed."""
 
-RECORD = """\
-File numbers that you measured as a card for the user. Use it after running a query, benchmark or \
-count whose result answers a question. Call list_measurements first: reusing an id adds a run to \
-that card and shows the change.
-Required: title (what is measured, with no result in it), claim (one sentence stating the finding) \
-and numbers: value with unit, or chart, table, scorecard or breakdown. Plain text only.
-query: the exact command or SQL that you ran, verbatim and self-contained, so that it can be run \
-again. Write secrets as $VARIABLE. caveats: why the number might mislead.
-higher_is_better: only if one direction is clearly better. sample: what the number rests on.
-stale_after: such as 12h or 7d. metric: a name from get_info, whose query you must then use.
-breakdown with parent (a card's id): the segments under that card's number; weight is a segment's \
-size. decisions: choices of method that the next agent should keep.
-Limits: 12 series of 2,000 points, 1,000 rows by 30 columns, 20 caveats; aggregate to fit.
-The reply has the change since the last run, and checks. Tell the user about them, and if one \
-shows a mistake, correct it and file again under the same id."""
+RECORD = f"""\
+File numbers that you measured as a card for the user. Call list_measurements first: reusing an id \
+adds a run to that card and shows the change. Required: title, claim, and value, values, chart, \
+table, scorecard or breakdown. Plain text only.
+The reply has verdicts and checks. Tell the user about them. If a check shows a mistake, correct \
+it and file again under the same id. With more_runs, noise could explain the change: claim none \
+until you have made those runs.
+Limits: {limits.SERIES} series of {limits.POINTS:,} points, {limits.ROWS:,} rows by \
+{limits.COLUMNS} columns; aggregate to fit.
+{_FIELDS}
+folder: Where the query ran, if in another worktree or folder of this project."""
 
 LIST = """\
 List this project's measurements, newest first. Call it before record_measurement to find an id to \
@@ -47,97 +52,13 @@ FAILURE = """\
 Report that a measurement's query failed or could not be run, instead of filing. The card keeps \
 its old numbers and shows the reason. Give the cause in a sentence or two, without secrets."""
 
-TEXT, NUMBER, COUNT = {"type": "string"}, {"type": "number"}, {"type": "integer"}
-FLAG = {"type": "boolean"}
-
-
-def _object(*required: str, **properties: Any) -> dict[str, Any]:
-    schema = {"type": "object", "properties": properties}
-    return schema | {"required": list(required)} if required else schema
-
-
-def _list(items: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "items": items}
-
-
-def _any(*types: str) -> dict[str, Any]:
-    return {"anyOf": [{"type": name} for name in types]}
-
-
-def _choice(*words: str) -> dict[str, Any]:
-    return {"type": "string", "enum": list(words)}
-
-
-_POINT = _object("x", "y", x=_any("string", "number"), y=_any("number", "null"))
-_SEGMENT = _object("name", "value", "weight", name=TEXT, value=NUMBER, weight=NUMBER, group=TEXT)
-_SCORES = {"type": "object", "additionalProperties": _any("number", "string")}
-_ALTERNATIVE = _object(option=TEXT, reason=TEXT)
-
-FILING = _object(
-    "title",
-    "claim",
-    id=TEXT,
-    title=TEXT,
-    claim=TEXT,
-    question=TEXT,
-    query=TEXT,
-    source=TEXT,
-    caveats=_list(TEXT),
-    value=NUMBER,
-    unit=TEXT,
-    higher_is_better=FLAG,
-    chart=_object(
-        "series",
-        kind=_choice("bar", "line", "area", "point"),
-        x_label=TEXT,
-        y_label=TEXT,
-        x_type=_choice("category", "time", "number"),
-        x_order=_list(TEXT),
-        series=_list(_object("points", name=TEXT, points=_list(_POINT))),
-    ),
-    table=_object(
-        "columns",
-        "rows",
-        columns=_list(TEXT),
-        rows=_list(_list(_any("string", "number", "boolean", "null"))),
-    ),
-    sample=_object(
-        n=COUNT,
-        missing=COUNT,
-        rows_before_join=COUNT,
-        rows_after_join=COUNT,
-        window_start=TEXT,
-        window_end=TEXT,
-    ),
-    breakdown=_object("by", "segments", by=TEXT, segments=_list(_SEGMENT)),
-    parent=TEXT,
-    scorecard=_object("scores", scores=_SCORES, second_opinion=_SCORES, outcome=TEXT),
-    metric=TEXT,
-    decisions=_list(
-        _object(question=TEXT, chosen=TEXT, reasoning=TEXT, alternatives=_list(_ALTERNATIVE))
-    ),
-    retrospective=_object(summary=TEXT, approach=TEXT, learnings=_list(TEXT), confidence=NUMBER),
-    stale_after=TEXT,
-)
+FILING = plain_schema(Filing, without=STAMPED)
+FILING["properties"]["folder"] = {"type": "string"}
 
 TOOLS: dict[str, tuple[str, dict[str, Any]]] = {
     "record_measurement": (RECORD, FILING),
-    "list_measurements": (
-        LIST,
-        _object(
-            search=TEXT,
-            branch=TEXT,
-            origin=TEXT,
-            session=TEXT,
-            mine=FLAG,
-            limit=COUNT,
-            offset=COUNT,
-        ),
-    ),
-    "get_measurement": (
-        GET,
-        _object("id", id=TEXT, branch=TEXT, run_id=TEXT, limit=COUNT, offset=COUNT),
-    ),
-    "get_info": (INFO, _object()),
-    "report_failure": (FAILURE, _object("id", "reason", id=TEXT, reason=TEXT)),
+    "list_measurements": (LIST, plain_schema(ListArguments)),
+    "get_measurement": (GET, plain_schema(GetArguments)),
+    "get_info": (INFO, {"type": "object", "properties": {}}),
+    "report_failure": (FAILURE, plain_schema(FailureArguments)),
 }

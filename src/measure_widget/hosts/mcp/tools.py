@@ -1,59 +1,34 @@
 """The MCP tools. Each takes the call's arguments and returns its reply, or raises MeasureError."""
 
+from dataclasses import replace
 from itertools import count
-from typing import Annotated, Any, TypeVar
+from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic.alias_generators import to_camel
 
 from measure_widget.agents.requests.reruns import Reruns
 from measure_widget.hosts.mcp import replies
-from measure_widget.hosts.mcp.connection import Caller
+from measure_widget.hosts.mcp.arguments import (
+    PAGE,
+    FailureArguments,
+    GetArguments,
+    ListArguments,
+    PageArguments,
+    parse,
+)
+from measure_widget.hosts.mcp.connection import Caller, best_effort
 from measure_widget.hosts.mcp.recorder import Recorder
+from measure_widget.hosts.mcp.schema import STAMPED
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError, MeasureError
-from measure_widget.model.fields import Filed, Name
 from measure_widget.model.filing import Filing
-from measure_widget.model.problems import explain
 from measure_widget.model.run import Run
 from measure_widget.project import Project, Selection, open_project
+from measure_widget.project.judging import Judging, Standing
+from measure_widget.workspace.checkout import find_checkout
 from measure_widget.workspace.git_state import git_state
 
 Json = dict[str, Any]
-_BACK_FILL = ("measured_at", "measuredAt", "branch", "commit")
-_PAGE = 100
-
-
-class _Page(Filed):
-    branch: Name | None = None
-    limit: Annotated[int, Field(ge=1, le=_PAGE)] = 20
-    offset: Annotated[int, Field(ge=0)] = 0
-
-
-class _List(_Page):
-    search: Name | None = None
-    origin: Name | None = None
-    session: Name | None = None
-    mine: bool = False
-
-
-class _Get(_Page):
-    id: Name
-    run_id: Name | None = None
-
-
-class _Failure(Filed):
-    id: Name
-    reason: str
-
-
-A = TypeVar("A", bound=Filed)
-
-
-def _parse(shape: type[A], arguments: Json) -> A:
-    try:
-        return shape.model_validate(arguments)
-    except ValidationError as error:
-        raise MeasureError(explain(error)) from None
 
 
 class Tools:
@@ -63,13 +38,19 @@ class Tools:
         self._recorder = recorder
 
     def record_measurement(self, arguments: Json, caller: Caller) -> Json:
-        if stamped := [name for name in _BACK_FILL if arguments.get(name) not in (None, "")]:
-            raise FilingError(f"{stamped[0]}: is stamped on the run by the server. Leave it out.")
-        filing = Filing.parse(arguments)
-        return replies.filed(*self._recorder.file(open_project(), filing, caller))
+        for name in (*STAMPED, *map(to_camel, STAMPED)):
+            if arguments.get(name) not in (None, ""):
+                raise FilingError(f"{name}: is stamped on the run by the server. Leave it out.")
+        project = _project_at(arguments.get("folder"))
+        filing = Filing.parse({name: it for name, it in arguments.items() if name != "folder"})
+        receipt, verification = self._recorder.file(project, filing, caller)
+        standing = Standing(receipt.card.quantities, [], None)
+        with best_effort("compare the run with the default branch"):
+            standing = Judging(project).standing(receipt.card)
+        return replies.filed(receipt, standing, verification)
 
     def list_measurements(self, arguments: Json, caller: Caller) -> Json:
-        asked = _parse(_List, arguments)
+        asked = parse(ListArguments, arguments)
         if asked.mine and asked.session not in (None, caller.session):
             raise MeasureError("mine and session name different sessions. Keep one.")
         session = caller.session if asked.mine else asked.session
@@ -81,14 +62,14 @@ class Tools:
         return reply | _next_offset(asked, len(page))
 
     def get_measurement(self, arguments: Json, caller: Caller) -> Json:
-        asked, project = _parse(_Get, arguments), open_project()
+        asked, project = parse(GetArguments, arguments), open_project()
         card = project.card(asked.id, asked.branch)
         if asked.run_id:
             run = project.run(asked.run_id)
             if run.id != card.id:
                 raise MeasureError(f"That run belongs to {run.id!r}, not to {card.id!r}.")
             return replies.whole(run)
-        reply = replies.detailed(card)
+        reply = replies.detailed(card, Judging(project).standing(card))
         if not _explained(card.latest) and (earlier := _last_explained(project, card.id)):
             source = {"run_id": earlier.run_id, "same_query": earlier.query == card.latest.query}
             reply["earlier_method"] = source | replies.method(earlier)
@@ -118,12 +99,27 @@ class Tools:
         return reply
 
     def report_failure(self, arguments: Json, caller: Caller) -> Json:
-        failure = _parse(_Failure, arguments)
+        failure = parse(FailureArguments, arguments)
         Reruns(open_project()).fail(failure.id, failure.reason, caller.client, caller.session)
         return {"id": failure.id, "state": "failed"}
 
 
-def _next_offset(asked: _Page, found: int) -> Json:
+def _project_at(folder: object) -> Project:
+    """This project, with git read in `folder`. A relative one starts at the checkout's root."""
+    here = open_project()
+    if folder in (None, "") or here.checkout is None:
+        return here
+    if not isinstance(folder, str) or not folder.isprintable():
+        raise FilingError("folder: must be a path.")
+    checkout = find_checkout(here.checkout.top / folder)
+    if here.checkout.git_dir is None and checkout.folder.is_relative_to(here.checkout.root):
+        checkout = replace(here.checkout, folder=checkout.folder)  # Outside git, only it tells.
+    if checkout.root != here.checkout.root:
+        raise FilingError("folder: is not in this project, nor in one of its worktrees.")
+    return Project(replace(here.scope, checkout=checkout))
+
+
+def _next_offset(asked: PageArguments, found: int) -> Json:
     return {"next_offset": asked.offset + asked.limit} if found > asked.limit else {}
 
 
@@ -133,8 +129,8 @@ def _explained(run: Run) -> bool:
 
 def _last_explained(project: Project, id: str) -> Run | None:
     """A re-run seldom repeats the reasons for its method, so they may be many runs back."""
-    for offset in count(0, _PAGE):
-        runs = project.history(id, _PAGE, offset)
+    for offset in count(0, PAGE):
+        runs = project.history(id, PAGE, offset)
         found = next(filter(_explained, reversed(runs)), None)
         if found or not runs:
             break

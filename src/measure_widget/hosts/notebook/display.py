@@ -1,16 +1,11 @@
 """What a notebook saves, and shows when it has no kernel."""
 
 from itertools import islice
-from typing import Any
 
-from IPython.core.getipython import get_ipython
-
-from measure_widget.model.card import Card
 from measure_widget.panel.backend import Backend
-from measure_widget.panel.cards import standalone_view
 from measure_widget.panel.html import card_html
 from measure_widget.panel.protocol import Query
-from measure_widget.panel.views import CardView, Caveats
+from measure_widget.panel.views import CardView, Caveats, NumberRows
 
 SAVED_CARDS = 10
 SAVED_ROWS = 10
@@ -22,10 +17,10 @@ def page_bundle(backend: Backend, query: Query) -> dict[str, str]:
     plain: list[str] = []
     for card in islice(backend.snapshot(query, SAVED_CARDS), SAVED_CARDS):
         html.append(card_html(card, SAVED_ROWS))
-        plain.append(_plain(card))
+        plain.append(card_text(card))
         if sum(map(len, html)) > SAVED_BYTES:
             break
-    total = backend.project.count(backend.narrowed(query))
+    total = backend.project.count(query.selection())
     if total != len(html) or not total:
         rest = f"The newest {len(html)} of {total:,}. Run the cell to see them all."
         plain.append(rest if total else "No measurements yet.")
@@ -33,26 +28,16 @@ def page_bundle(backend: Backend, query: Query) -> dict[str, str]:
     return {"text/html": "".join(html), "text/plain": "\n\n".join(plain)}
 
 
-def card_bundle(card: Card) -> Any:
-    """The live card in a kernel, and its text in a terminal."""
-    project = getattr(card, "_project", None)
-    if project is None:  # A copy, which IPython shows by its repr.
-        return {}
-    if not hasattr(get_ipython(), "kernel"):
-        return {"text/plain": _plain(standalone_view(card))}
-    from measure_widget.hosts.notebook.widget import Panel
-
-    newest = project.cards(ids=[card.id])
-    same_branch = newest and newest[0].latest.branch == card.latest.branch
-    branch = None if same_branch else card.latest.branch
-    return Panel(project, ids=[card.id], branch=branch, toolbar=False)._repr_mimebundle_()
-
-
-def _plain(card: CardView) -> str:
+def card_text(card: CardView) -> str:
     lines = [card.title, card.error or ""]
     if run := card.latest:
         caveats = [it for block in run.blocks if isinstance(block, Caveats) for it in block.items]
-        lines += [run.value or "", run.claim]
+        named = [it for block in run.blocks if isinstance(block, NumberRows) for it in block.rows]
+        lines += [
+            run.value or "",
+            *(f"{it.name}: {it.value}" for it in named[:SAVED_ROWS]),
+            run.claim,
+        ]
         lines += [f"{'Check' if it.check else 'Caveat'}: {it.text}" for it in caveats]
     # A terminal, or a notebook's text output, would act on control characters.
     return "\n  ".join(

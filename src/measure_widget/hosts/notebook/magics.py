@@ -4,7 +4,7 @@ import argparse
 import ast
 import shlex
 import zlib
-from typing import TYPE_CHECKING, Any, NoReturn, get_args
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from IPython.core.error import UsageError
 from IPython.core.magic import no_var_expand
@@ -17,24 +17,33 @@ if TYPE_CHECKING:
     from measure_widget.project import Project
 
 
+_FROM_THE_CELL = ("title", "query", "value")
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}\n{self.format_usage()}")
 
 
 def _measure_parser() -> _Parser:
-    from measure_widget.model.chart import Kind
+    from measure_widget.model.chart import KINDS
+    from measure_widget.model.flags import filing_flags
 
     parser = _Parser(prog="%%measure", add_help=False)
     parser.add_argument("title")
-    parser.add_argument("--claim", required=True)
-    parser.add_argument("--caveat", action="append", dest="caveats")
-    parser.add_argument("--kind", choices=get_args(Kind))
+    for flag in filing_flags():
+        if flag.form == "switch":
+            for name, value in ((flag.spelling, True), (flag.opposite, False)):
+                parser.add_argument(name, dest=flag.field, action="store_const", const=value)
+        elif flag.field not in _FROM_THE_CELL:
+            action = "append" if flag.repeatable else "store"
+            parser.add_argument(
+                flag.spelling, dest=flag.field, action=action, required=flag.field == "claim"
+            )
+    parser.add_argument("--kind", choices=list(KINDS))
     parser.add_argument("--y", action="append")
-    for name in ("id", "question", "source", "unit", "x", "series", "metric", "stale-after"):
-        parser.add_argument(f"--{name}")
-    for flag, higher in (("--higher-is-better", True), ("--lower-is-better", False)):
-        parser.add_argument(flag, dest="higher_is_better", action="store_const", const=higher)
+    parser.add_argument("--x")
+    parser.add_argument("--series")
     return parser
 
 
@@ -52,26 +61,28 @@ def register(ipython: Any) -> None:
             raise UsageError(str(error)) from None
 
     def measure(line: str, cell: str) -> "Card":
-        """File the cell's result, a number or a data frame, with its source as the query.
+        """File the cell's result: a number, a dict of them or a data frame. The cell is the query.
 
         %%measure "Title" --claim "..." [--id ID] [--unit UNIT] [--caveat TEXT]...
             [--x COLUMN] [--y COLUMN]... [--series COLUMN] [--kind bar|line|area|point]
-            [--question TEXT] [--source TEXT] [--metric NAME] [--stale-after 7d]
             [--higher-is-better | --lower-is-better]
+
+        It takes the other fields of a filing too, as `measure-widget record --help` lists them.
         """
-        from measure_widget.project import open_project
+        from measure_widget.hosts import python
+        from measure_widget.model.flags import read_flags
 
         try:
             words = shlex.split(line)
         except ValueError as error:
             raise UsageError(f"{error} in the %%measure line.") from None
-        fields = vars(_measure_parser().parse_args(words))
+        options = vars(_measure_parser().parse_args(words))
         result = _evaluate(ipython, cell)
         if result is None:
             raise UsageError("Nothing was filed. End the cell with a number or a data frame.")
         try:
-            project = open_project()
-            fields["id"] = fields["id"] or _id_for(project, fields["title"])
+            project, fields = python.open(), read_flags(options)
+            fields["id"] = fields.get("id") or _id_for(project, fields["title"])
             return project.record(data=result, query=cell.strip(), **fields)
         except MeasureError as error:
             raise UsageError(f"Nothing was filed. {error}") from None
@@ -83,7 +94,7 @@ def register(ipython: Any) -> None:
 
 def _id_for(project: "Project", title: str) -> str:
     """The title's slug, unless another title has it: "C++ build" and "C# build" stay apart."""
-    from measure_widget.project.batch import slugify
+    from measure_widget.model.identity import slugify
 
     slug, words = slugify(title), title.casefold().split()
     apart = f"{slug}-{zlib.crc32(' '.join(words).encode(errors='replace')):08x}"

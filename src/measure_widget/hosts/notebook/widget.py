@@ -6,13 +6,16 @@ from typing import Any, Literal
 
 import ipywidgets
 import traitlets
+from IPython.core.getipython import get_ipython
 
 from measure_widget.hosts.export.extras import EXTRAS
-from measure_widget.hosts.notebook.display import page_bundle
+from measure_widget.hosts.notebook.display import card_text, page_bundle
 from measure_widget.hosts.notebook.plotly_holder import OneWayWidget, PlotlyHolder
 from measure_widget.hosts.notebook.watcher import unwatch, watch
+from measure_widget.model.card import Card
 from measure_widget.panel.assets import STATIC
 from measure_widget.panel.backend import Backend
+from measure_widget.panel.cards import standalone_view
 from measure_widget.panel.protocol import ChangesRequest, PageRequest, Query
 from measure_widget.project import Project, Selection, open_project
 
@@ -118,3 +121,13 @@ class Panel(OneWayWidget):
             self.send({"changes": changes})
             self._pushed, self._header = changes["revision"], changes["header"]
             self._settled = False
+
+
+def card_bundle(project: Project, card: Card) -> Any:
+    """How IPython shows a card: live in a kernel, and as text in a terminal."""
+    if not hasattr(get_ipython(), "kernel"):
+        return {"text/plain": card_text(standalone_view(project, card))}
+    newest = project.cards(ids=[card.id])
+    same_branch = newest and newest[0].latest.branch == card.latest.branch
+    branch = None if same_branch else card.latest.branch
+    return Panel(project, ids=[card.id], branch=branch, toolbar=False)._repr_mimebundle_()

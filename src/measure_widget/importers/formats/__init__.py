@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from measure_widget.importers import archive
 from measure_widget.importers.cursor import NOT_TEXT, TOO_LARGE, SourceError
 from measure_widget.importers.entry import Entry
 from measure_widget.importers.formats import (
     agenthub,
+    archive,
     fab,
     flow,
     github_action_benchmark,

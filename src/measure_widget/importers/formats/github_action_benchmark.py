@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import msgspec
 
 from measure_widget.analysis.durations import spoken
-from measure_widget.analysis.units import measure_of
 from measure_widget.importers.entry import Entry, Finite, derived_id, draft, numbered
 from measure_widget.importers.source import Source
+from measure_widget.model.units import measure_of
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SAMPLES = re.compile(r"(?m)^(?:(\d{1,15}) (?:samples|times)|(?:rounds|iterations): (\d{1,15}))$")

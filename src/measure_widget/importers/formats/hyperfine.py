@@ -130,4 +130,6 @@ class _HyperfineExport:
         # Not the file's time, which a copy or a checkout changes.
         run_id = derived_id("hyperfine", title, self._started, fields["value"])
         facts = {"title": title, "query": command, "source": "hyperfine", "caveats": caveats}
-        return Entry(draft(run_id, fields | facts | {"measured_at": self._started or self._saved}))
+        made = draft(run_id, fields | facts | {"measured_at": self._started or self._saved})
+        made.is_undated = self._started is None
+        return Entry(made)

@@ -10,9 +10,9 @@ from measure_widget.analysis.durations import spoken
 from measure_widget.importers.cursor import SourceError
 from measure_widget.importers.entry import Entry, derived_id, draft
 from measure_widget.importers.source import SkipError, Source, shaped
+from measure_widget.model.identity import slugify
 from measure_widget.model.numbers import counted
 from measure_widget.model.times import parse_time
-from measure_widget.project.batch import slugify
 
 _DEFAULT_CONFIDENCE = 0.8
 

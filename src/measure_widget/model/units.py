@@ -1,5 +1,6 @@
-"""Conversion between units of time, and between units of bytes."""
+"""Units: how they convert, and how a name can state one."""
 
+import re
 from functools import lru_cache
 
 _TIME = {
@@ -32,6 +33,28 @@ _KNOWN: dict[str, tuple[str, float]] = {
     for name in names.split()
     for spelling in ([name, f"{name}s"] if len(name) > 1 else [name])
 }
+
+
+_CURRENCIES = ("$", "€", "£", "usd", "eur", "gbp", "dollars", "euros")
+_NOT_UNITS = ("b", "d", "h", "min", "second", "hour", "day", "week")  # Variants, ranks, periods.
+_ENDING = re.compile(r"(?:^|(?<=[\s_(\[])|(?=[%$€£]))([^\W_]+|[%$€£])[)\]]?$")
+
+
+@lru_cache(maxsize=256)
+def unit_in(name: str) -> str | None:
+    """`p95_ms`, `Size (MB)` and `share %` end in their units; `pct_late` starts with its own."""
+    name = name.strip()[:200]
+    if rate := re.search(r"[(\[]([^()\[\]]+/[^()\[\]]+)[)\]]$", name):
+        return rate[1] if any(map(measure_of, rate[1].split("/"))) else None
+    subject = re.split(r"/|[ _](?:per|by)[ _]", name)[0].strip()
+    if re.match(r"(?i)(?:pct|percent|%)[ _]", subject):
+        return "%"
+    if not (ending := _ENDING.search(subject)):
+        return None
+    word = ending[1]
+    is_unit = measure_of(word) or is_percent(word) or word.lower() in _CURRENCIES
+    is_size_label = word == "S"
+    return word if is_unit and word.lower() not in _NOT_UNITS and not is_size_label else None
 
 
 def measure_of(unit: str) -> tuple[str, float] | None:

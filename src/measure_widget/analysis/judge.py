@@ -1,0 +1,135 @@
+"""The one judge: whether a quantity changed, by how much, and how sure that is.
+
+Cards, the terminal, MCP replies, exports and `check` only format what it says.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from measure_widget.analysis.arithmetic import difference, finite, percent_change
+from measure_widget.analysis.baseline import Baseline
+from measure_widget.analysis.evidence import Case, gather
+from measure_widget.analysis.line import Line
+from measure_widget.analysis.nature import Z
+from measure_widget.analysis.noise import MATTERS, Side, Suite, Weighing, drift, suite_of, weigh
+from measure_widget.model.findings import Delta, Drift, JudgedQuantity, Verdict
+from measure_widget.model.quantities import tracked
+from measure_widget.model.run import Run
+
+
+def judge(run: Run, own: Line, baseline: Baseline) -> list[JudgedQuantity]:
+    """Each of the run's tracked quantities, with its delta if it has something to go by."""
+    return judge_together([(run, gather(run, own, baseline))])[0]
+
+
+def judge_together(job: Sequence[tuple[Run, list[Case]]]) -> list[list[JudgedQuantity]]:
+    """The runs of one job share a machine, and the chance that one of them strays."""
+    suite = suite_of(
+        [
+            (case.base, case.new, case.quantity.higher_is_better)
+            for _, cases in job
+            for case in cases
+            if case.noisy and case.quantity.higher_is_better is not None
+        ]
+    )
+    judged = []
+    for run, cases in job:
+        deltas = {case.quantity.name: _delta(case, suite) for case in cases}
+        judged.append(
+            [
+                JudgedQuantity(
+                    name=it.name, value=it.value, unit=it.unit, delta=deltas.get(it.name)
+                )
+                for it in tracked(run)
+            ]
+        )
+    return judged
+
+
+def direction(change: float, higher_is_better: bool | None) -> Verdict:
+    if change == 0:
+        return "unchanged"
+    if higher_is_better is None:
+        return "unknown"
+    return "better" if (change > 0) == higher_is_better else "worse"
+
+
+def _delta(case: Case, suite: Suite) -> Delta | None:
+    found = _weigh_noisy(case, suite) if case.noisy else _weigh_exact(case)
+    before, after = case.previous, case.quantity.value
+    if before is None:
+        before, after = found.base, found.new
+    change = difference(before, after)
+    if change is None or difference(found.base, found.new) is None:
+        return None
+    verdict = _verdict(found, case.quantity.higher_is_better, change)
+    least, most = case.bounds
+    asked: dict[str, Any] = {}
+    if verdict == "unsettled":
+        of_base = found.more_base if case.base_commit and not case.same_code else 0
+        asked = {"more_runs": found.more_new + of_base, "more_base_runs": of_base}
+    return Delta(
+        absolute=change,
+        percent=percent_change(before, after),
+        verdict=verdict,
+        usual_range=found.usual and (max(found.usual[0], least), min(found.usual[1], most)),
+        base=found.base,
+        level=found.new,
+        low=_percent_of(max(found.low, least - found.base), found.base),
+        high=_percent_of(min(found.high, most - found.base), found.base),
+        base_runs=len(case.base.values),
+        runs=len(case.new.values),
+        base_commit=case.base_commit,
+        drift=_drift(case.history),
+        **asked,
+    )
+
+
+def _verdict(found: Weighing, higher_is_better: bool | None, change: float) -> Verdict:
+    if found.outcome in ("higher", "lower"):
+        return direction(1 if found.outcome == "higher" else -1, higher_is_better)
+    is_level = difference(found.base, found.new) == 0
+    if is_level and (change == 0 or found.low == found.high):
+        return "unchanged"
+    if found.outcome == "within_noise":
+        return "within_noise"
+    # More runs are not worth asking for if they could show nothing to be better or worse.
+    return "unknown" if higher_is_better is None else "unsettled"
+
+
+def _weigh_noisy(case: Case, suite: Suite) -> Weighing:
+    higher_is_better = bool(case.quantity.higher_is_better)
+    found = weigh(case.base, case.new, suite, higher_is_better)
+    is_small = abs(found.new - found.base) <= MATTERS * abs(found.base)
+    if found.outcome == "unsettled" and case.same_code and is_small:
+        return found._replace(outcome="within_noise")  # There is no change of code to settle.
+    *others, latest = case.new.values
+    if found.outcome == "within_noise" and len(others) > 1:
+        # The code is the same, but the data or an untracked file may not be.
+        own = Side(others, len(others), 0), Side([latest], 1, case.new.error)
+        if weigh(*own, suite, higher_is_better).outcome in ("higher", "lower"):
+            return found._replace(outcome="unsettled", more_new=1)
+    return found
+
+
+def _weigh_exact(case: Case) -> Weighing:
+    """Any change is real, unless the two runs' own sampling errors cover it."""
+    before, after = case.base.values[-1], case.new.values[-1]
+    change = difference(before, after) or 0.0
+    reach = Z * math.hypot(case.base.error, case.new.error)
+    found = Weighing("within_noise", before, after, change - reach, change + reach, None, 0, 0)
+    if abs(change) <= reach:
+        return found
+    return found._replace(outcome="higher" if change > 0 else "lower")
+
+
+def _percent_of(change: float, base: float) -> float | None:
+    return finite(change / abs(base) * 100) if base else None
+
+
+def _drift(history: list[float]) -> Drift | None:
+    if not (found := drift(history)):
+        return None
+    runs, before, after = found
+    return Drift(runs=runs, before=before, after=after, percent=percent_change(before, after))

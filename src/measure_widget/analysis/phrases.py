@@ -1,0 +1,98 @@
+"""The judge's answers in words. Every interface uses these, so all say the same."""
+
+from measure_widget.analysis.arithmetic import percent_change
+from measure_widget.analysis.durations import is_seconds, spoken, spoken_range
+from measure_widget.model.findings import Delta, Drift
+from measure_widget.model.numbers import counted, format_signed
+from measure_widget.model.units import is_percent
+
+_VERDICTS = {"within_noise": "within noise", "unknown": ""}
+
+
+def change_text(absolute: float, percent: float | None, unit: str | None) -> str:
+    """A change in a percentage is in points, since a percentage of one is easily misread."""
+    if is_percent(unit):
+        return f"{format_signed(absolute, 2 if abs(absolute) < 1 else 3)} pp"
+    if percent is None:
+        return f"{format_signed(absolute)} {unit or ''}".strip()
+    return f"{format_signed(percent, 2 if abs(percent) < 10 else 3)}%"
+
+
+def verdict_text(delta: Delta) -> str:
+    return _VERDICTS.get(delta.verdict, delta.verdict)
+
+
+def judged_change(delta: Delta, unit: str | None) -> str:
+    """The change that the verdict is about: from the base to the new level."""
+    return change_text(delta.level - delta.base, percent_change(delta.base, delta.level), unit)
+
+
+def interval_text(delta: Delta, unit: str | None) -> str:
+    """Empty for an exact number."""
+    if delta.low is None or delta.high is None or delta.low == delta.high:
+        return ""
+    ends = (change_text(it / 100 * abs(delta.base), it, unit) for it in (delta.low, delta.high))
+    return " to ".join(ends)
+
+
+def drift_text(drift: Drift, unit: str | None) -> str:
+    total = change_text(drift.after - drift.before, drift.percent, unit)
+    return f"drift: {total} over {drift.runs} runs"
+
+
+def more_runs_text(delta: Delta) -> str:
+    here = f"{counted(delta.more_runs - delta.more_base_runs, 'more run')}"
+    return f"{here} here and {delta.more_base_runs} of the base" if delta.more_base_runs else here
+
+
+def brief(delta: Delta | None, unit: str | None) -> str:
+    """For a row of a table, such as `+12% worse`."""
+    if delta is None:
+        return ""
+    size = change_text(delta.absolute, delta.percent, unit)
+    if delta.verdict == "unchanged":
+        text = "unchanged" if delta.absolute == 0 else f"{size}, back to its level"
+    elif delta.verdict in ("better", "worse", "unsettled") and _rests_on_more(delta):
+        text = f"{size}; {judged_change(delta, unit)} in all, {delta.verdict}"
+        if size == judged_change(delta, unit):
+            text = f"{size} {delta.verdict}"
+    else:
+        text = f"{size} {verdict_text(delta)}".strip()
+    return f"{text}; {drift_text(delta.drift, unit)}" if delta.drift else text
+
+
+def sentence(delta: Delta, unit: str | None, base: str | None = None) -> str:
+    """Against the previous run or, if one is named, a base branch."""
+    size = change_text(delta.absolute, delta.percent, unit)
+    if delta.verdict == "unchanged" and delta.absolute == 0:
+        parts = [f"the same as {base or 'the previous run'}"]
+    else:
+        parts = [f"{size} against {base}" if base else f"{size} since the previous run"]
+        parts += filter(None, [_finding(delta, unit)])
+    if delta.verdict == "unsettled":
+        parts.append(f"needs {more_runs_text(delta)}")
+    if delta.drift:
+        parts.append(drift_text(delta.drift, unit))
+    return " · ".join(parts)
+
+
+def _rests_on_more(delta: Delta) -> bool:
+    """Whether the verdict is about another change than that since the previous run."""
+    judged = delta.level - delta.base
+    return abs(judged - delta.absolute) > 1e-9 * max(abs(delta.level), abs(delta.base))
+
+
+def _finding(delta: Delta, unit: str | None) -> str:
+    if delta.verdict == "unchanged":
+        return "back to its earlier level"
+    if delta.verdict == "within_noise" and delta.usual_range and delta.runs == 1:
+        # Seconds are named, since the headline may be in another unit of time.
+        span = spoken_range(*delta.usual_range, unit if is_seconds(unit) else None)
+        return f"within noise (usually {span})"
+    verdict, interval = verdict_text(delta), interval_text(delta, unit)
+    interval = f" ({interval})" if interval else ""
+    if not _rests_on_more(delta):
+        return f"{verdict}{interval}".strip()
+    over = f" over {delta.runs} runs" if delta.runs > 1 else ""
+    change = f"{judged_change(delta, unit)}{interval}{over} against {spoken(delta.base, unit)}"
+    return f"{verdict}: {change}" if verdict else change

@@ -1,0 +1,63 @@
+"""Where results that name no branch or commit were measured."""
+
+from dataclasses import dataclass
+
+from measure_widget.importers.entry import derived_id
+from measure_widget.model.errors import MeasureError
+from measure_widget.model.filing import text_fault
+from measure_widget.model.limits import NAME_CHARS
+from measure_widget.model.run import Provenance
+from measure_widget.project import Draft, Filer, Project
+from measure_widget.workspace.checkout import git
+
+
+@dataclass
+class Placement:
+    """What the user said of it. A file's own time never decides."""
+
+    here: bool = False
+    branch: str | None = None
+    commit: str | None = None
+
+
+class Stamper:
+    """Gives imported runs the stamps that their files lack."""
+
+    def __init__(self, project: Project, placement: Placement) -> None:
+        self._now = Filer("import").provenance(project.checkout, live=True)
+        self._is_here = placement.here
+        if placement.here and (placement.branch or placement.commit):
+            raise MeasureError("Give either --here, or --branch and --commit.")
+        if placement.here and not self._now.commit:
+            raise MeasureError("--here needs a git checkout that has a commit.")
+        for name in filter(None, (placement.branch, placement.commit)):
+            if not name.isprintable() or len(name) > NAME_CHARS or text_fault([name]):
+                raise MeasureError("--branch and --commit each take one short line of text.")
+        stated = Provenance(branch=placement.branch, commit=_whole(project, placement.commit))
+        self._place = self._now if placement.here else stated
+
+    def stamp(self, draft: Draft, is_this_project: bool) -> Draft:
+        stamps, place = draft.provenance, self._place
+        stamps.origin, stamps.user = stamps.origin or self._now.origin, self._now.user
+        if not is_this_project:
+            return draft
+        filed = stamps.branch, stamps.commit
+        stamps.branch, stamps.commit = stamps.branch or place.branch, stamps.commit or place.commit
+        if self._is_here and stamps.commit == place.commit:
+            stamps.dirty, stamps.changes, stamps.machine = place.dirty, place.changes, place.machine
+            if draft.is_undated:
+                draft.filing.measured_at = None
+        if (stamps.branch, stamps.commit) != filed:  # The same numbers, elsewhere, are another run.
+            draft.run_id = derived_id(draft.run_id, stamps.branch, stamps.commit, stamps.changes)
+        if self._now.commit and not stamps.branch and (self._is_here or not stamps.commit):
+            stamps.filed_on = self._now.branch or ""
+        return draft
+
+
+def _whole(project: Project, commit: str | None) -> str | None:
+    """The full hash, if git knows the commit by this name."""
+    if not (commit and project.checkout):
+        return commit
+    name = f"{commit}^{{commit}}"
+    found = git(project.checkout.top, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
+    return found.strip() if found else commit

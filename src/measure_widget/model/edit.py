@@ -1,0 +1,38 @@
+"""An edit: a later change to a run or a measurement. Edits are only ever added."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+
+from pydantic import ConfigDict
+from pydantic_core import to_json
+
+from measure_widget.model.fields import Model, Moment, Name
+
+RUN_FIELDS = ("note", "excluded", "verification", "tokens", "renamed_to")
+"""The fields of a run that come from edits. None of them is stored with the run itself."""
+TRASHED = "trashed"
+"""The field of a measurement that says whether it is in the trash."""
+
+
+class Edit(Model):
+    """Sets one field. Of two edits of a field the later wins, or else the greater id."""
+
+    model_config = ConfigDict(extra="allow")  # What a later version adds is kept.
+
+    id: Name
+    at: Moment
+    field: Name
+    value: Any = None
+
+    @classmethod
+    def given(cls, target: str, at: datetime, field: str, value: Any) -> "Edit":
+        """For what a run or measurement arrived with. Every store makes the same edit of it."""
+        digest = sha256(to_json([target, at, field, value])).hexdigest()[:32]
+        return cls.model_construct(id=digest, at=at, field=field, value=value)
+
+
+def winners(edits: Iterable[Edit]) -> dict[str, Edit]:
+    """The edit that holds for each field."""
+    return {edit.field: edit for edit in sorted(edits, key=lambda edit: (edit.at, edit.id))}

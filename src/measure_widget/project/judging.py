@@ -1,0 +1,95 @@
+"""Putting a stored run before the judge: against its own history, or against another branch."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from measure_widget.analysis.baseline import SHORT, Ancestry, Baseline
+from measure_widget.analysis.evidence import Case, gather
+from measure_widget.analysis.judge import judge_together
+from measure_widget.analysis.line import Line
+from measure_widget.model.card import Card
+from measure_widget.model.errors import MeasureError
+from measure_widget.model.findings import JudgedQuantity, MoreRuns
+from measure_widget.model.run import Run
+from measure_widget.project.reader import ProjectReader
+from measure_widget.store.lines import Lines
+from measure_widget.workspace.ancestry import ancestry_at, ancestry_at_fork, branch_tips
+from measure_widget.workspace.ci import pull_request_target
+
+
+class Standing(NamedTuple):
+    own: list[JudgedQuantity]
+    against_base: list[JudgedQuantity]
+    """Empty on the default branch, or if that has nothing to compare with."""
+    base: str | None
+
+    def more_runs(self) -> MoreRuns | None:
+        """`None` if nothing is unsettled."""
+        for quantities in (self.against_base, self.own):
+            if unsettled := [it.delta for it in quantities if it.delta and it.delta.more_runs]:
+                most = max(unsettled, key=lambda delta: delta.more_runs)
+                here = most.more_runs - most.more_base_runs
+                commit = most.base_commit if most.more_base_runs else None
+                return MoreRuns(here=here, of_base=most.more_base_runs, base_commit=commit)
+        return None
+
+
+class Judging:
+    """It remembers where git's branches are, so make a new one for each request."""
+
+    def __init__(self, project: ProjectReader) -> None:
+        self._project = project
+        self._checkout = project.checkout if project.checkout and project.checkout.git_dir else None
+        self._tips: dict[str, tuple[str, ...]] = {}
+
+    @cached_property
+    def default_branch(self) -> str | None:
+        return self._project.default_branch()
+
+    def is_branch(self, name: str) -> bool:
+        """Whether git has such a branch, or the CI service is about to merge into it."""
+        return bool(self._tips_of(name)) or name == pull_request_target()
+
+    def standing(self, card: Card, lines: Lines | None = None) -> Standing:
+        """How a card's latest run stands against its history, and against the default branch."""
+        run = card.latest
+        if run.branch and run.excluded is None and card.run_count > 1 and card.quantities:
+            lines = lines or self._project.lines(run.id)
+            base = self.default_branch if len(lines.places) > 1 else None
+            if base not in (None, run.branch) and (cases := self.cases(run, lines, base)):
+                return Standing(card.quantities, judge_together([(run, cases)])[0], base)
+        return Standing(card.quantities, [], None)
+
+    def runs_to_settle(self, card: Card) -> MoreRuns:
+        if more := self.standing(card).more_runs():
+            return more
+        raise MeasureError(f"Nothing of {card.id!r} is unsettled, so there is nothing to confirm.")
+
+    def cases(self, run: Run, lines: Lines, base: str | None, ask_git: bool = True) -> list[Case]:
+        """Without `base`, or on it, the run is held against those before it."""
+        if (own := lines.get(run.branch, run.environment)) is None:
+            return []
+        baseline = Baseline(lambda: lines.get(None, run.environment))
+        commit = run.provenance.commit if ask_git else None
+        if base is not None and base != run.branch:
+            baseline.branch, baseline.line = base, lines.get(base, run.environment)
+            if self._checkout and commit:
+                baseline.ancestry = ancestry_at_fork(self._checkout, commit, self._tips_of(base))
+            if baseline.line and baseline.ancestry:
+                baseline.line = _back_to_fork(lines, baseline.line, baseline.ancestry)
+        elif self._checkout and commit and len({mark.commit for mark in own.marks}) > 1:
+            baseline.ancestry = ancestry_at(self._checkout, commit, self._tips_of(run.branch))
+        return gather(run, own, baseline)
+
+    def _tips_of(self, branch: str | None) -> tuple[str, ...]:
+        if branch and self._checkout and branch not in self._tips:
+            self._tips[branch] = branch_tips(self._checkout, branch)
+        return self._tips.get(branch or "", ())
+
+
+def _back_to_fork(lines: Lines, line: Line, ancestry: Ancestry) -> Line:
+    """A line holds only its newest runs. A branch may have left it before all of those."""
+    commits = ((mark.commit or "")[:SHORT] for mark in line.marks)
+    if line.first == 1 or not all(commit in ancestry.later for commit in commits):
+        return line
+    return lines.only_at(line, lambda commit: commit[:SHORT] in ancestry.positions)

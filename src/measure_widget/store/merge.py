@@ -1,0 +1,281 @@
+"""Merging another store's history into a project: a union of runs and edits.
+
+It gives the same runs and edits in whatever order stores are merged, and however often. Only the
+ids of unrelated measurements that want the same one depend on the order: the first keeps it.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from hashlib import sha256
+from itertools import chain, count, islice
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json, to_json
+
+from measure_widget.model.content import Content
+from measure_widget.model.edit import Edit
+from measure_widget.model.limits import NAME_CHARS
+from measure_widget.model.numbers import counted
+from measure_widget.model.run import Run
+from measure_widget.store import runs
+from measure_widget.store.codec import (
+    decode,
+    encode_edited,
+    from_ticks,
+    rank,
+    serial_of,
+    to_ticks,
+    warn_of_damage,
+)
+from measure_widget.store.database import Database
+from measure_widget.store.edits import OF_MEASUREMENT, load_edits
+from measure_widget.store.measurements import MeasurementRow, with_label
+from measure_widget.store.summary import Summary, filed_label
+from measure_widget.store.writer import Writer
+
+_CHUNK = 200
+_CHUNK_BYTES = 4_000_000
+_FILED = {"measured_at", *Content.__pydantic_fields__} - {"parent"}
+
+
+class Head(NamedTuple):
+    """A measurement of another store, without its runs."""
+
+    id: str
+    created_at: datetime
+    serial: int | None
+    """Its number among those created at that time."""
+    named_by_title: bool
+    edits: list[Edit]
+
+
+class Copy(NamedTuple):
+    """A run of another store."""
+
+    run_id: str
+    payload: str
+    edits: list[Edit]
+
+
+def head_of(store: Database, row: MeasurementRow) -> Head:
+    edits = load_edits(store, row, [OF_MEASUREMENT])[OF_MEASUREMENT]
+    created_at = from_ticks(row.created_at)
+    return Head(row.slug, created_at, serial_of(row.place), bool(row.named_by_title), edits)
+
+
+def copies_of(store: Database, row: MeasurementRow, branch: str | None = None) -> Iterator[Copy]:
+    """Oldest first."""
+    for chunk in runs.stored_runs(store, row, branch):
+        logs = load_edits(store, row, [run_id for run_id, _, _ in chunk])
+        yield from (Copy(run_id, payload, logs[run_id]) for run_id, payload, _ in chunk)
+
+
+@dataclass
+class Merge:
+    """Takes in the measurements of one other store."""
+
+    writer: Writer
+    restore_purged: bool
+    """Whether runs that were purged here come back."""
+    present: int = 0
+    """Runs that were here already."""
+    edits: int = 0
+    """Edits that were new, of runs and measurements that were here."""
+    purged: int = 0
+    """Runs that stayed away, since they were purged here."""
+    damaged: int = 0
+    conflicts: list[str] = field(default_factory=list)
+    """The ids of runs that are here with other numbers. Ours were kept."""
+    grown: set[str] = field(default_factory=set)
+    renamed: dict[str, str] = field(default_factory=dict)
+    """The ids that the other store's measurements have here, where they differ."""
+    trash: dict[str, bool] = field(default_factory=dict)
+    """The measurements that went into the trash here, or came out of it."""
+    _taken: set[str] = field(default_factory=set)
+
+    def add(self, head: Head, copies: Iterable[Copy]) -> None:
+        """Give a parent before its breakdowns, and each one's runs oldest first."""
+        store, project = self.writer.store, self.writer.project.id
+        chunks = filter(None, map(self._wanted, _chunks(copies)))
+        if (first := next(chunks, None)) is None:
+            return
+        known = runs.known_runs(store, project, [copy.run_id for copy in first])
+        slug, summary = self._home(head, first, [slug for slug, _ in known.values()])
+        self._taken.add(slug)
+        if slug != head.id:
+            self.renamed[head.id] = slug
+        was_deleted = summary and summary.row.deleted_at is not None
+        for chunk in chain([first], chunks):
+            if chunk is not first:
+                known = runs.known_runs(store, project, [copy.run_id for copy in chunk])
+            self._add_known([copy for copy in chunk if copy.run_id in known], known)
+            for copy in chunk:
+                if copy.run_id not in known:
+                    self._add_new(head, slug, copy)
+                    known[copy.run_id] = slug, copy.payload  # A file may hold a run twice.
+        if merged := self.writer.read(slug):
+            self._merge_head(head, merged, is_new=summary is None)
+            if summary and (was_deleted or head.edits):
+                self.writer.save()
+                if (is_deleted := merged.row.deleted_at is not None) != was_deleted:
+                    self.trash[slug] = is_deleted
+        self.writer.make_room()
+
+    def notes(self) -> Iterator[str]:
+        """What the user should know of it, apart from how much was new."""
+        for theirs, ours in self.renamed.items():
+            yield f"The other store's {theirs!r} is {ours!r} here."
+        for slug, is_deleted in self.trash.items():
+            if is_deleted:
+                yield f"{slug!r} was deleted in the other store, and is now in the trash here too."
+            else:
+                yield f"{slug!r} was in the trash, and is restored with its history."
+        if self.purged:
+            yield (
+                f"Left out {counted(self.purged, 'run')} that you purged here. "
+                "Importing an export that holds them would bring them back."
+            )
+        if self.conflicts:
+            yield (
+                f"Kept our own copy of {counted(len(self.conflicts), 'run')} that the other store "
+                f"has with other content, such as {self.conflicts[0]}. A run never changes."
+            )
+
+    def _wanted(self, chunk: list[Copy]) -> list[Copy]:
+        if self.restore_purged:
+            return chunk
+        run_ids = [copy.run_id for copy in chunk]
+        purged = runs.purged_runs(self.writer.store, self.writer.project.id, run_ids)
+        purged -= runs.known_runs(self.writer.store, self.writer.project.id, [*purged]).keys()
+        self.purged += len(purged)
+        return [copy for copy in chunk if copy.run_id not in purged]
+
+    def _home(
+        self, head: Head, first: list[Copy], sharing: list[str]
+    ) -> tuple[str, Summary | None]:
+        """The measurement here that is the same as `head`; or else a free id for it.
+
+        They are the same if they share a run, or an id that someone chose. Ids that we made from
+        titles say nothing: those measurements are the same if the same thing was filed to both.
+        """
+        namesake = self.writer.read(head.id)
+        same = sorted(sharing, key=lambda slug: slug != head.id)
+        if namesake and not (head.named_by_title and namesake.row.named_by_title):
+            same.append(head.id)
+        labels: list[str] = []
+        if not set(same) - self._taken and (head.named_by_title or namesake):
+            labels = sorted({f"filed:{filed_label(run)}" for run in _readable(head.id, first)})
+        if head.named_by_title and labels:
+            rows = with_label(self.writer.store, self.writer.project.id, labels)
+            alike = [row.slug for row in rows if row.named_by_title]
+            same += sorted(alike, key=lambda slug: slug != head.id)
+        if slug := next((slug for slug in same if slug not in self._taken), None):
+            return slug, self.writer.read(slug)
+        others = (_other_id(head.id, labels, attempt) for attempt in count())
+        return next(it for it in chain([head.id], others) if not self.writer.read(it)), None
+
+    def _add_new(self, head: Head, slug: str, copy: Copy) -> None:
+        run = next(_readable(slug, [copy]), None)
+        if run is None:
+            self.damaged += 1
+            warn_of_damage(copy.run_id)
+            return
+        payload = self._with_our_parent(copy.payload)
+        run.parent = self.renamed.get(run.parent or "", run.parent)
+        if self.writer.read(slug) is None:
+            self.writer.create(slug, head.created_at, head.named_by_title, head.serial)
+        self.writer.add_run(run, payload, copy.edits)
+        self.grown.add(slug)
+
+    def _add_known(self, copies: list[Copy], known: dict[str, tuple[str, str]]) -> None:
+        self.present += len(copies)
+        for slug in {known[copy.run_id][0] for copy in copies}:
+            summary = self.writer.read(slug)
+            assert summary
+            ours = [copy for copy in copies if known[copy.run_id][0] == slug]
+            logs = load_edits(self.writer.store, summary.row, [copy.run_id for copy in ours])
+            for copy in ours:
+                stored, log = known[copy.run_id][1], logs[copy.run_id]
+                payload = self._fuller(slug, stored, copy)
+                edits = _unseen(copy.edits, log)
+                if (edits or payload != stored) and next(
+                    _readable(slug, [copy._replace(payload=payload)]), None
+                ):
+                    self.writer.change(slug).add_edits(copy.run_id, stored, payload, log, edits)
+                    self.edits += len(edits)
+
+    def _fuller(self, slug: str, stored: str, copy: Copy) -> str:
+        """Of two copies of a run, the one that every store would choose: a stripped one never."""
+        payload = self._with_our_parent(copy.payload)
+        if payload == stored or not next(_readable(slug, [copy]), None):
+            return stored
+        if not next(_readable(slug, [copy._replace(payload=stored)]), None):
+            return payload
+        ours, theirs = from_json(stored), from_json(payload)
+        if not all(
+            _agree(ours[name], theirs[name]) for name in _FILED & ours.keys() & theirs.keys()
+        ):
+            self.conflicts.append(copy.run_id)
+            return stored
+        return payload if _fullness(theirs) > _fullness(ours) else stored
+
+    def _with_our_parent(self, payload: str) -> str:
+        if not self.renamed or '"parent":' not in payload:
+            return payload
+        run = from_json(payload)
+        if run.get("parent") in self.renamed:
+            run["parent"] = self.renamed[run["parent"]]
+        return to_json(run).decode()
+
+    def _merge_head(self, head: Head, summary: Summary, is_new: bool) -> None:
+        row = summary.row
+        if head.edits and (edits := _unseen(head.edits, summary.own_edits())):
+            self.writer.change(row.slug).add_own_edits(edits)
+            self.edits += 0 if is_new else len(edits)
+        theirs = to_ticks(head.created_at), rank(head.serial or serial_of(row.place), row.slug)
+        if theirs < (row.created_at, row.place) or head.named_by_title > row.named_by_title:
+            row.created_at, row.place = min(theirs, (row.created_at, row.place))
+            row.named_by_title = int(row.named_by_title or head.named_by_title)
+            self.writer.change(row.slug)
+
+
+def _chunks(copies: Iterable[Copy]) -> Iterator[list[Copy]]:
+    remaining = iter(copies)
+    for first in remaining:
+        yield [
+            first,
+            *islice(remaining, min(_CHUNK - 1, _CHUNK_BYTES // len(first.payload or "."))),
+        ]
+
+
+def _readable(slug: str, copies: list[Copy]) -> Iterator[Run]:
+    for copy in copies:
+        try:
+            yield decode(slug, copy.payload, encode_edited(copy.edits) if copy.edits else None)
+        except ValueError:
+            continue
+
+
+def _unseen(edits: list[Edit], log: list[Edit]) -> list[Edit]:
+    seen = {edit.id for edit in log}
+    return [edit for edit in edits if edit.id not in seen]
+
+
+def _other_id(id: str, labels: list[str], attempt: int) -> str:
+    return f"{id[: NAME_CHARS - 7]}-{sha256(to_json([labels[:1], attempt])).hexdigest()[:6]}"
+
+
+def _agree(one: Any, other: Any) -> bool:
+    """Whether they are the same in all that both have."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return all(_agree(one[key], other[key]) for key in one.keys() & other.keys())
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_agree, one, other))
+    return bool(one == other)
+
+
+def _fullness(run: dict[str, Any]) -> tuple[int, str]:
+    text = json.dumps({name: it for name, it in run.items() if name != "parent"}, sort_keys=True)
+    return len(text), text
