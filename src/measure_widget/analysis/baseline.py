@@ -53,34 +53,41 @@ class Baseline:
     """That branch's line."""
     ancestry: Ancestry | None = None
 
-    def sides(self, own: Line, number: int, pooled: bool, timed: bool) -> Sides:
-        """`pooled` counts the runs of one code state together; `timed` keeps to one machine."""
-        run = Point(own, number, own.mark(number))
+    def sides(self, run: Point, timed: bool) -> tuple[Sides, Sides]:
+        """With the run alone, and with those of its code state. `timed` keeps to one machine."""
+        machine = run.mark.machine if timed else None
+        others = [it for it in _points(run.line, machine) if it.number != run.number]
+        new = [it for it in others if it.number < run.number and together(it.mark, run.mark)]
+        pooled = {it.number for it in new}
 
-        def points(line: Line | None) -> list[Point]:
-            found = [Point(line, *each) for each in line.numbered()] if line else []
-            return [
-                it for it in found if not timed or same_machine(it.mark.machine, run.mark.machine)
-            ]
-
-        others = [it for it in points(own) if it.number != number]
-        new = [it for it in others if pooled and it.number < number and together(it.mark, run.mark)]
         if self.branch is not None:
-            judged = {it.mark.run_id for it in (*new, run)}
-            base = self._at_fork(points(self.line))
-            stand_ins = self._stand_ins(points(self.stand_in()), (self.branch,))
-            if len(base) >= FEW:  # Those that git places are the base's own, filed while detached.
-                stand_ins = [it for it in stand_ins if self._position(it.mark) is not None]
-            if stand_ins := [it for it in stand_ins if it.mark.run_id not in judged]:
-                base = self._at_fork(stand_ins + base)
-            return Sides(base, [*new, run])
-        pooled_numbers = {it.number for it in new}
-        base = self._before(run, [it for it in others if it.number not in pooled_numbers])
-        if len(base) < FEW and own.branch is not None:
-            stand_ins = self._stand_ins(points(self.stand_in()), (own.branch, *USUAL_DEFAULTS))
-            base = [it for it in stand_ins if not self._is_later(it.mark)] + base
-            base += self._more_of(base, points(self.stand_in()))
-        return Sides(base, [*new, run])
+            base = self._of_base(self.branch, machine, run, pooled)
+            return Sides(base, [run]), Sides(base, [*new, run])
+        before = self._before(run, others)
+        alone = Sides(self._with_stand_ins(before, run, machine), [run])
+        if not new:
+            return alone, alone
+        other_code = [it for it in before if it.number not in pooled]
+        return alone, Sides(self._with_stand_ins(other_code, run, machine), [*new, run])
+
+    def _of_base(
+        self, branch: str, machine: str | None, run: Point, pooled: set[int]
+    ) -> list[Point]:
+        base = self._at_fork(_points(self.line, machine))
+        stand_ins = self._stand_ins(_points(self.stand_in(), machine), (branch,))
+        if run.line.branch is None:
+            stand_ins = [it for it in stand_ins if it.number not in {run.number, *pooled}]
+        if len(base) >= FEW:  # Those that git places are the base's own, filed while detached.
+            stand_ins = [it for it in stand_ins if self._position(it.mark) is not None]
+        return self._at_fork(stand_ins + base) if stand_ins else base
+
+    def _with_stand_ins(self, base: list[Point], run: Point, machine: str | None) -> list[Point]:
+        if len(base) >= FEW or run.line.branch is None:
+            return base
+        branchless = _points(self.stand_in(), machine)
+        stand_ins = self._stand_ins(branchless, (run.line.branch, *USUAL_DEFAULTS))
+        base = [it for it in stand_ins if not self._is_later(it.mark)] + base
+        return base + self._more_of(base, branchless)
 
     def _stand_ins(self, points: list[Point], branches: tuple[str, ...]) -> list[Point]:
         return [
@@ -108,21 +115,20 @@ class Baseline:
 
     def _before(self, run: Point, points: list[Point]) -> list[Point]:
         """The runs of earlier code: by git, or else by when each commit was first measured."""
-        first_seen: dict[str, int] = {}
-        for number, mark in run.line.numbered():
-            first_seen.setdefault(mark.commit or mark.run_id, number)
+        commit = run.mark.commit
+        if len({it.mark.commit for it in points} | {commit}) == 1:
+            return [it for it in points if it.number < run.number]
+        first_seen = {mark.commit: number for number, mark in reversed(run.line.numbered())}
 
         def age(point: Point) -> int:
-            return first_seen[point.mark.commit or point.mark.run_id]
+            return first_seen[point.mark.commit] if point.mark.commit else point.number
 
         def is_before(point: Point) -> bool:
-            if point.mark.commit and point.mark.commit == run.mark.commit:
+            if not (commit and point.mark.commit) or point.mark.commit == commit:
                 return point.number < run.number
             if self._position(point.mark) is not None:
                 return True
-            if not (point.mark.commit and run.mark.commit):
-                return point.number < run.number
-            return age(point) < age(run) and not self._is_later(point.mark)
+            return age(point) < first_seen[commit] and not self._is_later(point.mark)
 
         return self._in_git_order(sorted(filter(is_before, points), key=age))
 
@@ -157,11 +163,20 @@ class Baseline:
         return [points[index] for index in order]
 
 
+def _points(line: Line | None, machine: str | None) -> list[Point]:
+    if line is None:
+        return []
+    marks = enumerate(line.marks, start=line.first)
+    return [Point(line, n, mark) for n, mark in marks if same_machine(mark.machine, machine)]
+
+
 def together(one: Mark, other: Mark) -> bool:
     """Whether two runs were made at one code state, within hours. With no commit, none are."""
-    same_code = one.commit and one.commit == other.commit
-    same_code = same_code and (one.changes or "") == (other.changes or "")
-    return bool(same_code) and abs(one.time - other.time) <= TOGETHER_SECONDS
+    if not one.commit or one.commit != other.commit:
+        return False
+    return (one.changes or "") == (other.changes or "") and abs(
+        one.time - other.time
+    ) <= TOGETHER_SECONDS
 
 
 def _short(mark: Mark) -> str:

@@ -1,12 +1,13 @@
 """Gathering, for each quantity of a run, the numbers on both sides of its change."""
 
-from collections.abc import Callable
-from functools import cache
+from bisect import bisect_right
+from functools import cached_property
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from measure_widget.analysis.baseline import Baseline, Point, Sides, together
 from measure_widget.analysis.likeness import method_of, same_machine
-from measure_widget.analysis.line import Line, Stretch
+from measure_widget.analysis.line import Line, Mark, Stretch
 from measure_widget.analysis.nature import bounds, is_noisy, is_timed, starts_noisy
 from measure_widget.analysis.noise import Side
 from measure_widget.model.quantities import Quantity, tracked
@@ -35,101 +36,141 @@ class Case(NamedTuple):
 
 def gather(run: Run, own: Line, baseline: Baseline) -> list[Case]:
     """A case for each quantity that has something to be compared with."""
-    number = next((n for n, mark in reversed(own.numbered()) if mark.run_id == run.run_id), None)
-    if number is None:
+    number = own.number_of(run.run_id)
+    if number is None or not (quantities := tracked(run)):
         return []
-
-    @cache
-    def sides(pooled: bool, timed: bool) -> Sides:
-        return baseline.sides(own, number, pooled, timed)
-
-    method, is_own = method_of(run), baseline.branch is None
-    cases = (_case(run, quantity, method, sides, is_own) for quantity in tracked(run))
-    return [case for case in cases if case]
+    gatherer = _Gatherer(run, Point(own, number, own.mark(number)), baseline)
+    return [case for case in map(gatherer.case, quantities) if case]
 
 
-def _case(
-    run: Run, quantity: Quantity, method: str, sides: Callable[[bool, bool], Sides], is_own: bool
-) -> Case | None:
-    timed = is_timed(quantity.unit)
-    base, new = sides(False, timed)
-    values = _Values(quantity, method, None if quantity.name else run.statistic, new[-1])
-    base, earlier = values.of(base)
-    if not base:
+class _Column(NamedTuple):
+    """A quantity's stretch on one line, and what turns its values into the judged run's unit."""
+
+    stretch: Stretch
+    factor: float
+
+
+class _Picks(NamedTuple):
+    """The runs of one side that hold a quantity: the newest `BASE_RUNS` of them."""
+
+    places: list[tuple[int, int]]
+    """For each, its line's `id` and its position in that line's stretch."""
+    last: Mark
+    together: int
+
+
+class _Gatherer:
+    """A run's quantities were mostly measured in the same runs, so those are picked only once."""
+
+    def __init__(self, run: Run, point: Point, baseline: Baseline) -> None:
+        self._run, self._point, self._baseline = run, point, baseline
+        self._method, self._is_own = method_of(run), baseline.branch is None
+        self._sides: dict[bool, tuple[Sides, Sides]] = {}
+        self._lines: dict[int, list[Line]] = {}
+        self._picks: dict[object, _Picks | None] = {}
+
+    def case(self, quantity: Quantity) -> Case | None:
+        timed = is_timed(quantity.unit)
+        if timed not in self._sides:
+            self._sides[timed] = self._baseline.sides(self._point, timed)
+        alone, pooled = self._sides[timed]
+        if not alone.base:
+            return None
+        columns: dict[int, _Column | None] = {}
+        judged = self._side(alone.new, quantity, columns)
+        earlier = self._side(alone.base, quantity, columns)
+        if not (judged and earlier):
+            return None
+        (new, _), (base, mark) = judged, earlier
+        noisy = is_noisy(starts_noisy(self._run, quantity), base.values, quantity.value)
+        # If all the runs are of one code state, each stands by itself.
+        if noisy and len(pooled.new) > 1 and (other := self._side(pooled.base, quantity, columns)):
+            (new, _), (base, mark) = self._side(pooled.new, quantity, columns) or judged, other
+        history = self._history(columns[id(self._point.line)], timed) if self._is_own else []
+        previous = history[-2] if len(history) > 1 else base.values[-1]
+        return Case(
+            quantity,
+            base,
+            new,
+            noisy,
+            previous if self._is_own else None,
+            history,
+            bounds(self._run, quantity, base.values + new.values),
+            None if mark.changes else mark.commit,
+            self._is_own and together(mark, self._point.mark),
+        )
+
+    def _side(
+        self, points: list[Point], quantity: Quantity, columns: dict[int, _Column | None]
+    ) -> tuple[Side, Mark] | None:
+        """The quantity's values at those points, and the last run that has one."""
+        if id(points) not in self._lines:
+            self._lines[id(points)] = list({id(it.line): it.line for it in points}.values())
+        found = {}
+        for line in self._lines[id(points)]:
+            if id(line) not in columns:
+                columns[id(line)] = self._column(line, points, quantity)
+            if column := columns[id(line)]:
+                found[id(line)] = column
+        key = id(points), *((line, tuple(it.stretch.numbers)) for line, it in found.items())
+        if key not in self._picks:
+            self._picks[key] = _pick(points, found)
+        if (picks := self._picks[key]) is None:
+            return None
+        tables = {line: _scaled(it.stretch.values, it.factor) for line, it in found.items()}
+        last_line, last_at = picks.places[-1]
+        error = found[last_line].stretch.errors[last_at] * found[last_line].factor
+        return Side(
+            [tables[line][at] for line, at in picks.places], picks.together, error
+        ), picks.last
+
+    def _column(self, line: Line, points: list[Point], quantity: Quantity) -> _Column | None:
+        """The stretch of the line's last point, if that is alike: none reaches across a break."""
+        if not (stretches := line.stretches.get(quantity.name or "")):
+            return None
+        numbers = (it.number for it in reversed(points) if it.line is line)
+        stretch = (
+            next((it for n in numbers for it in stretches if it.holds(n)), None)
+            if stretches
+            else None
+        )
+        statistic = None if quantity.name else self._run.statistic
+        factor = stretch and stretch.factor_to(self._method, quantity.unit, statistic)
+        return _Column(stretch, factor) if stretch and factor else None
+
+    def _history(self, own: _Column | None, timed: bool) -> list[float]:
+        """In the order of measuring, up to the judged run."""
+        assert own
+        line, number, mark = self._point
+        values = _scaled(own.stretch.values, own.factor)
+        values = values[: bisect_right(own.stretch.numbers, number)]
+        if not (timed and self._has_other_machines):
+            return values
+        machines = (line.mark(number).machine for number in own.stretch.numbers)
+        return [
+            it for it, at in zip(values, machines, strict=False) if same_machine(at, mark.machine)
+        ]
+
+    @cached_property
+    def _has_other_machines(self) -> bool:
+        machines = {mark.machine for mark in self._point.line.marks}
+        return not all(same_machine(it, self._point.mark.machine) for it in machines)
+
+
+def _pick(points: list[Point], columns: dict[int, _Column]) -> _Picks | None:
+    positions = {
+        line: {number: at for at, number in enumerate(column.stretch.numbers)}
+        for line, column in columns.items()
+    }
+    held = (it for it in reversed(points) if it.number in positions.get(id(it.line), ()))
+    newest_first = list(islice(held, BASE_RUNS))
+    if not newest_first:
         return None
-    noisy = is_noisy(starts_noisy(run, quantity), earlier, quantity.value)
-    latest = [quantity.value]
-    if noisy and len(sides(True, timed).new) > 1:
-        other_code, before = values.of(sides(True, timed).base)
-        if other_code:  # Else all the runs are of one code state, and each stands by itself.
-            base, earlier = other_code, before
-            new, latest = values.of(sides(True, timed).new)
-    history = values.history() if is_own else []
-    previous = values.previous(timed) if is_own else None
-    return Case(
-        quantity,
-        Side(earlier[-BASE_RUNS:], _together(base[-BASE_RUNS:]), values.error(base[-1])),
-        Side(latest, len(latest), values.error(new[-1])),
-        noisy,
-        earlier[-1] if is_own and previous is None else previous,
-        history,
-        bounds(run, quantity, earlier + latest),
-        None if base[-1].mark.changes else base[-1].mark.commit,
-        is_own and together(base[-1].mark, new[-1].mark),
-    )
+    last = newest_first[0].mark
+    with_last = takewhile(lambda it: together(it.mark, last), newest_first[1:])
+    places = [(id(it.line), positions[id(it.line)][it.number]) for it in reversed(newest_first)]
+    return _Picks(places, last, 1 + len(list(with_last)))
 
 
-def _together(points: list[Point]) -> int:
-    """How many of the last runs were made together."""
-    count = 1
-    while count < len(points) and together(points[-count - 1].mark, points[-1].mark):
-        count += 1
-    return count
-
-
-class _Values:
-    """One quantity's values on any line, in the unit of the run that is judged."""
-
-    def __init__(self, quantity: Quantity, method: str, statistic: str | None, run: Point) -> None:
-        self._name, self._run = quantity.name or "", run
-        self._likeness = method, quantity.unit, statistic
-        self._found: dict[int, tuple[Stretch, float, dict[int, float]] | None] = {}
-        self._read(run.line, [run])
-
-    def of(self, points: list[Point]) -> tuple[list[Point], list[float]]:
-        """The points that have a comparable value, and those values."""
-        lines = {id(point.line): point.line for point in points}
-        tables = {key: self._read(line, points) for key, line in lines.items()}
-        kept = [it for it in points if it.number in tables[id(it.line)]]
-        return kept, [tables[id(it.line)][it.number] for it in kept]
-
-    def error(self, point: Point) -> float:
-        found = self._found[id(point.line)]
-        return found[0].errors[found[0].numbers.index(point.number)] * found[1] if found else 0
-
-    def history(self) -> list[float]:
-        own = self._read(self._run.line, [])
-        return [value for number, value in own.items() if number <= self._run.number]
-
-    def previous(self, timed: bool) -> float | None:
-        line, own = self._run.line, self._read(self._run.line, [])
-        for number in reversed(own):
-            is_alike = not timed or same_machine(line.mark(number).machine, self._run.mark.machine)
-            if number < self._run.number and is_alike:
-                return own[number]
-        return None
-
-    def _read(self, line: Line, points: list[Point]) -> dict[int, float]:
-        """By run number, from the stretch of the line's last point: none reaches across a break."""
-        if id(line) not in self._found:
-            stretches = line.stretches.get(self._name, [])
-            numbers = (it.number for it in reversed(points) if it.line is line)
-            stretch = next((it for n in numbers for it in stretches if it.holds(n)), None)
-            factor = stretch and stretch.factor_to(*self._likeness)
-            self._found[id(line)] = None
-            if stretch and factor:
-                values = stretch.values if factor == 1 else [x * factor for x in stretch.values]
-                table = dict(zip(stretch.numbers, values, strict=True))
-                self._found[id(line)] = stretch, factor, table
-        found = self._found[id(line)]
-        return found[2] if found else {}
+def _scaled(values: list[float], factor: float) -> list[float]:
+    return values if factor == 1 else [value * factor for value in values]

@@ -55,8 +55,8 @@ def _status(delta: Delta, higher_is_better: bool, threshold: float | None) -> tu
 def why_uncompared(run: Run, lines: list[Line], base: str | None) -> str:
     """Why a quantity has no baseline among the lines of its base, or else of its own branch."""
     where = f" on {base}" if base else ""
-    if base and not lines:
-        return f"not measured on {base}"
+    if not lines:
+        return f"not measured on {base}" if base else "no comparable run"
     alike = [line for line in lines if line.environment == run.environment]
     if not alike:
         return f"not measured{where} in this environment"

@@ -11,6 +11,7 @@ import zlib
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import compress
 from typing import NamedTuple, Self
 
 from pydantic_core import from_json, to_json
@@ -122,12 +123,13 @@ class Line:
     tally: Tally | None = None
 
     def to_json(self) -> str:
-        return to_json(self).decode()
+        stretches = {name: list(map(vars, each)) for name, each in self.stretches.items()}
+        return to_json(vars(self) | {"stretches": stretches}).decode()
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         line = cls(**from_json(text, cache_strings="keys"))
-        line.marks = [Mark(*mark) for mark in line.marks]
+        line.marks = list(map(Mark._make, line.marks))
         for name, stored in line.stretches.items():
             line.stretches[name] = [Stretch(**each) for each in stored]  # type: ignore[arg-type]
             for stretch in line.stretches[name]:
@@ -142,6 +144,10 @@ class Line:
 
     def mark(self, number: int) -> Mark:
         return self.marks[number - self.first]
+
+    def number_of(self, run_id: str) -> int | None:
+        ages = (age for age, mark in enumerate(reversed(self.marks)) if mark.run_id == run_id)
+        return next((self.count - age for age in ages), None)
 
     def numbered(self) -> list[tuple[int, Mark]]:
         return list(enumerate(self.marks, start=self.first))
@@ -161,8 +167,8 @@ class Line:
         if self.count > WINDOW - STRIDE:
             for name in list(self.stretches):
                 self._age(name)
-        for name in list(self.stretches)[:-MAX_NAMES]:
-            del self.stretches[name]
+        while len(self.stretches) > MAX_NAMES:
+            del self.stretches[next(iter(self.stretches))]
 
     def shifts(self, name: str | None) -> list[Shift]:
         """Of one quantity, oldest first."""
@@ -216,11 +222,10 @@ class Line:
     def _open_jumps(self, stretch: Stretch, since: int) -> list[Jump]:
         """The shifts in the window that were not made final at the stride `since`."""
         numbers, values = stretch.numbers, stretch.values
-        if numbers and is_timed(stretch.unit):
-            first, machine = self.first, self.mark(numbers[-1]).machine
-            alike = [same_machine(self.marks[n - first].machine, machine) for n in numbers]
-            numbers = [n for n, keep in zip(numbers, alike, strict=True) if keep]
-            values = [value for value, keep in zip(values, alike, strict=True) if keep]
+        if len({mark.machine for mark in self.marks}) > 1 and numbers and is_timed(stretch.unit):
+            machine = self.mark(numbers[-1]).machine
+            alike = [same_machine(self.mark(number).machine, machine) for number in numbers]
+            numbers, values = list(compress(numbers, alike)), list(compress(values, alike))
         start = since - STRIDE - _SLACK if since > WINDOW - STRIDE else 0
         jumps = []
         for step in find_steps(values):

@@ -105,7 +105,7 @@ class Batch:
         run.checks = run_checks(
             run, Context(previous, parent.before(branch, moment) if parent else None, metric)
         )
-        self._add(run, summary)
+        self._add(draft, run, summary)
         return run
 
     def _has(self, run_id: str) -> bool:
@@ -143,10 +143,12 @@ class Batch:
         clear_fields(run)
         return metric
 
-    def _add(self, run: Run, summary: Summary) -> None:
-        given = run.model_dump(
-            mode="json", include={"excluded", "verification"}, exclude_defaults=True
-        )
+    def _add(self, draft: Draft, run: Run, summary: Summary) -> None:
+        given: dict[str, Any] = {} if draft.excluded is None else {"excluded": draft.excluded}
+        if draft.verification:
+            given["verification"] = draft.verification.model_dump(
+                mode="json", exclude_defaults=True
+            )
         edits = [Edit.given(run.run_id, run.measured_at, *field) for field in given.items()]
         self.writer.add_run(run, encode(run), edits)
         if summary.row.deleted_at:

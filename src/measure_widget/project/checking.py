@@ -111,43 +111,54 @@ class Checking:
     def _subjects(self, card: Card) -> Iterator[_Subject]:
         """One for each environment that it was measured in."""
         latest = card.latest
-        if not tracked(latest) and latest.branch == self.branch:  # It has no use for its history.
-            yield _Subject(latest, self._is_here(Mark.of(latest), latest.branch), is_own=True)
+        is_own = latest.branch == self.branch
+        if is_own and latest.excluded is None and (card.run_count == 1 or not tracked(latest)):
+            subject = _Subject(latest, self._is_here(Mark.of(latest), latest.branch), is_own)
+            subject.uncompared = why_uncompared(latest, [], self._other_than(latest))
+            yield subject  # It has no history that matters, so none is read.
             return
         lines = self._project.lines(card.id)
-        branches = (
-            [self.branch or "", ""] if self.branch or self._state.commit else [latest.branch or ""]
-        )
-        branches += [it for it, _ in lines.places if it == self.base and self._state.commit]
-        own = [line for name in dict.fromkeys(branches) for line in lines.all(name)]
-        chosen: dict[str | None, str] = {}
-        for line in own:
-            for mark in reversed(line.marks):
-                is_lent = line.branch != self.branch and not mark.commit
-                if self._is_here(mark, line.branch) and not (is_lent and self._state.commit):
-                    chosen.setdefault(line.environment, mark.run_id)
-        is_here = bool(chosen)
-        for line in own if not chosen else ():
-            if line.branch == own[0].branch and line.branch in (self.branch, None):
-                chosen[line.environment] = line.marks[-1].run_id
-        if not chosen:
-            is_own = latest.branch == self.branch
-            why = (
-                "its runs are excluded"
-                if is_own
-                else f"not measured on {self.branch or 'this commit'}"
-            )
+        here = self._runs_here(lines, latest)
+        run_ids = here or self._latest_runs(lines)
+        if not run_ids:
+            where = self.branch or "this commit"
+            why = "its runs are excluded" if is_own else f"not measured on {where}"
             yield _Subject(latest, is_here=False, is_own=is_own, unjudged=why)
-        for run_id in chosen.values():
+        for run_id in run_ids:
             run = latest if run_id == latest.run_id else self._project.run(run_id)
-            yield self._subject(run, lines, is_here)
+            yield self._subject(run, lines, is_here=bool(here))
+
+    def _runs_here(self, lines: Lines, latest: Run) -> list[str]:
+        """The newest run of the judged code in each environment, on this branch if there is one."""
+        branches = [self.branch]
+        if self._state.commit:  # It may have been measured while detached, or before branching.
+            branches += [None, self.base]
+        elif self.branch is None:  # Outside git.
+            branches = [latest.branch]
+        found: dict[str | None, str] = {}
+        for branch in dict.fromkeys(branches):
+            for line in lines.all(branch or ""):
+                for mark in reversed(line.marks):
+                    if self._is_here(mark, branch):
+                        found.setdefault(line.environment, mark.run_id)
+                        break
+        return list(found.values())
+
+    def _latest_runs(self, lines: Lines) -> list[str]:
+        """The branch's newest run in each environment; or else those that name no branch."""
+        own = list(lines.all(self.branch or "")) or list(lines.all(""))
+        return [line.marks[-1].run_id for line in own]
+
+    def _other_than(self, run: Run) -> str | None:
+        """The base, unless the run is on it."""
+        return self.base if self.base != run.branch else None
 
     def _subject(self, run: Run, lines: Lines, is_here: bool) -> _Subject:
         subject = _Subject(run, is_here, is_own=True)
         if is_here or not self.base:
             subject.cases = self._judging.cases(run, lines, self.base, ask_git=is_here)
         if len(subject.cases) < len(tracked(run)):
-            other = self.base if self.base != run.branch else None
+            other = self._other_than(run)
             subject.uncompared = why_uncompared(
                 run, list(lines.all(other or run.branch or "")), other
             )
@@ -157,7 +168,7 @@ class Checking:
         """A run that names the branch but no commit is taken at its word."""
         state = self._state
         if state.commit is None or mark.commit is None:
-            return branch == self.branch or not (self.branch or state.commit)
+            return branch == self.branch if self.branch else state.commit is None
         same_commit = len(mark.commit) >= SHORT and state.commit.startswith(mark.commit)
         return same_commit and mark.changes in (None, state.changes or "")
 

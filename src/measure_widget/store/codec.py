@@ -2,7 +2,7 @@
 
 import warnings
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 from pydantic import ValidationError
@@ -66,8 +66,10 @@ def encode(run: Run) -> str:
     return run.model_dump_json(exclude_defaults=True, exclude=NOT_IN_PAYLOAD)
 
 
-def encode_edited(edits: Iterable[Edit]) -> str | None:
+def encode_edited(edits: Sequence[Edit]) -> str | None:
     """The fields that a run's edits give it, as a JSON object."""
+    if not edits:
+        return None
     held = winners(edits)
     fields = {name: held[name].value for name in RUN_FIELDS if name in held}
     fields = {name: value for name, value in fields.items() if value is not None}

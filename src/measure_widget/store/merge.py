@@ -253,7 +253,7 @@ def _chunks(copies: Iterable[Copy]) -> Iterator[list[Copy]]:
 def _readable(slug: str, copies: list[Copy]) -> Iterator[Run]:
     for copy in copies:
         try:
-            yield decode(slug, copy.payload, encode_edited(copy.edits) if copy.edits else None)
+            yield decode(slug, copy.payload, encode_edited(copy.edits))
         except ValueError:
             continue
 

@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from subprocess import PIPE
 
 from measure_widget.model.errors import MeasureError
 
@@ -58,19 +59,23 @@ def git(folder: Path, *args: str) -> str | None:
     env = None
     if any(name in os.environ for name in _REDIRECTS):
         env = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    command = ["git", "--no-optional-locks", *args]
+    quiet = subprocess.DEVNULL
     try:
-        done = subprocess.run(
-            ["git", "--no-optional-locks", *args],
-            cwd=folder,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            timeout=_GIT_SECONDS,
-        )
+        with _Git(command, cwd=folder, env=env, stdin=quiet, stdout=PIPE, stderr=quiet) as process:
+            try:
+                output, _ = process.communicate(timeout=_GIT_SECONDS)
+            finally:
+                process.kill()
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return done.stdout.decode(errors="replace") if done.returncode == 0 else None
+    return output.decode(errors="replace") if process.returncode == 0 else None
+
+
+class _Git(subprocess.Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        """Its output has ended by now. A wait with a limit would poll, and cost a millisecond."""
+        return super().wait()
 
 
 def _git_dir(marker: Path) -> Path | None:

@@ -11,8 +11,9 @@ def query_hash(query: str) -> str:
 
 
 def approve(project_key: str, *hashes: str) -> None:
+    folder = _folder(project_key)
     for digest in hashes:
-        (_folder(project_key) / digest).touch()
+        (folder / digest).touch()
 
 
 def is_approved(project_key: str, query: str) -> bool:

@@ -45,7 +45,7 @@ def archive_json(project: Project, shared: bool) -> Iterator[bytes]:
 
 def _runs(project: Project, row: MeasurementRow, shared: bool) -> Iterator[bytes]:
     for run_id, payload, edits in copies_of(project.store, row, project.confinement.branch):
-        edited = encode_edited(edits) if edits else None
+        edited = encode_edited(edits)
         for run in readable(row.slug, [(run_id, payload, edited)]):
             text, log = whole_json(row.slug, payload, edited), list[Any](edits)
             if shared:
