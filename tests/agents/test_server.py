@@ -35,7 +35,7 @@ def test_five_tools_are_offered_with_a_schema_small_enough_for_codex(served):
 
 def test_the_schema_names_every_field_that_an_agent_may_file():
     stamped = {"measured_at", "branch", "commit"}
-    assert set(schema.FILING["properties"]) == set(Filing.model_fields) - stamped
+    assert set(schema.FILING["properties"]) == set(Filing.model_fields) - stamped | {"folder"}
     models = Filing.model_json_schema()["$defs"]
     for name in ("chart", "table", "sample", "breakdown", "scorecard", "retrospective"):
         offered = schema.FILING["properties"][name]["properties"]
@@ -43,11 +43,12 @@ def test_the_schema_names_every_field_that_an_agent_may_file():
 
 
 def test_a_second_run_is_answered_compactly_with_its_delta(served):
-    served.record(id="delta", value=100, unit="s", higher_is_better=False, query="make")
+    served.record(id="delta", value=100, unit="kB", higher_is_better=False, query="make")
     reply = served.record(id="delta", value=150, query="make")
-    assert reply["delta"] == {"absolute": 50, "percent": 50, "verdict": "worse"}
+    change = {"absolute": 50, "percent": 50, "base": 100, "low": 50, "high": 50}
+    assert reply["delta"] == change | {"verdict": "worse"}
     assert (reply["id"], reply["run_count"]) == ("delta", 2)
-    assert len(json.dumps(reply)) < 200
+    assert len(json.dumps(reply)) < 220
 
 
 def test_checks_go_back_to_the_agent(served):

@@ -26,8 +26,10 @@ def test_a_regression_fails_with_a_markdown_summary(project):
     done = cli("check", check=False)
     lines = done.stdout.splitlines()
     assert (done.returncode, lines[0]) == (1, "## Measurements: 1 failed")
-    assert lines[6].startswith(r"| FAIL | Build \| \<b\>time\</b\> (m) | 130 s |")
-    assert lines[7].startswith("| pass | Speed (fine) |")
+    assert lines[6].startswith(r"| FAIL | Build \| \<b\>time\</b\> (m) | 100 s | 130 s | +30% |")
+    shown, _, folded = done.stdout.partition("<details")
+    assert "(fine)" not in shown
+    assert "\n| pass | Speed (fine) |" in folded
 
 
 @pytest.mark.parametrize(
@@ -42,7 +44,9 @@ def test_a_regression_fails_with_a_markdown_summary(project):
         ([*STEADY, 130], {"branch": "other"}, ["--branch", "other"], 1, "worse"),
         ([*STEADY, 130], {}, ["--threshold", "50"], 0, "ok"),
         ([50, 52, 49, 51, 98, 50], {"higher_is_better": True}, [], 0, "ok"),
-        ([100, 130], {}, [], 0, "not_judged"),
+        ([100], {}, [], 0, "not_judged"),
+        ([100, 130], {}, [], 0, "unsettled"),
+        ([100, 130], {}, ["--strict"], 1, "unsettled"),
         ([100, 130], {}, ["--threshold", "10"], 1, "worse"),
         ([100, 105], {}, ["--threshold", "10"], 0, "ok"),
         (STEADY, {"stale_after": "7d"}, [], 1, "ok"),
@@ -109,10 +113,10 @@ def test_a_history_without_a_branch_does_not_excuse_a_mistyped_base(project):
 
 
 def test_a_gate_that_judged_nothing_says_so_and_how_to_change_that(project):
-    file(project, [100, 130])
+    file(project, [100])
     printed = CliRunner().invoke(main, ["check"]).stdout
     assert printed.startswith("## Measurements: none judged")
-    assert "--threshold PERCENT" in printed
+    assert "needs `higher_is_better` and an earlier run" in printed
 
 
 def test_a_fraction_of_a_second_is_printed_in_a_unit_that_suits_it(project):

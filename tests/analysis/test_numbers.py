@@ -1,13 +1,14 @@
+import math
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis_support import file_values
-from measure_widget.model.units import conversion
-from measure_widget.analysis.usual import beyond, usual_range
+from measure_widget.analysis.noise import Side, suite_of, weigh
 from measure_widget.model.numbers import format_number
+from measure_widget.model.units import conversion
 
 
 def file(project, value, **fields):
@@ -23,7 +24,8 @@ def test_a_convertible_unit_keeps_the_trend(project):
     card = file(project, 1.02, unit="ms")
     assert card.delta.percent == pytest.approx(4.08, abs=0.01)
     assert card.latest.checks == []
-    assert [point.value for point in project.lines("m")[0].points] == pytest.approx([0.98, 1.02])
+    [stretch] = project.lines("m").get("main", None).stretches[""]
+    assert stretch.values == pytest.approx([0.98, 1.02])
 
 
 def test_the_same_amount_in_another_unit_is_unchanged(project):
@@ -56,7 +58,7 @@ def test_each_measurement_has_its_own_direction(project):
     project.record_many(
         {"id": unit, "title": unit, "claim": "Measured.", "value": value, "unit": unit}
         | {"higher_is_better": unit == "ops/s"}
-        for unit, value in [("ops/s", 400), ("ms/op", 4), ("ops/s", 500), ("ms/op", 5)]
+        for unit, value in [("ops/s", 400), ("ms/op", 4), ("ops/s", 4000), ("ms/op", 40)]
     )
     assert [project.card(id).delta.verdict for id in ("ops/s", "ms/op")] == ["better", "worse"]
 
@@ -76,9 +78,10 @@ def test_percent_is_of_the_size_of_the_earlier_value(project, values, absolute, 
 @pytest.mark.parametrize(
     ("better", "last", "verdict"),
     [
-        (False, 120, "worse"),
-        (True, 120, "better"),
-        (None, 120, "unknown"),
+        (False, 130, "worse"),
+        (True, 130, "better"),
+        (None, 130, "unknown"),
+        (False, 120, "unsettled"),
         (False, 102, "within_noise"),
     ],
 )
@@ -99,30 +102,57 @@ def test_the_usual_range_follows_a_shift(project):
     assert 124 < low < high < 136
 
 
-def test_any_change_of_a_constant_is_unusual():
-    assert usual_range([7] * 8) == (7, 7)
+def weighed(history, value):
+    """One run against a history in which each run was of other code."""
+    return weigh(Side(list(history), 1, 0), Side([value], 1, 0))
 
 
-def test_a_count_that_flickers_is_within_its_range():
-    assert beyond(usual_range([3] * 9 + [4] + [3] * 9 + [4] + [3] * 5), 4) == 0
+def is_usual(history, value):
+    low, high = weighed(history, value).usual
+    return low <= value <= high
+
+
+@pytest.mark.parametrize("unit", [None, "s"])
+def test_any_change_of_a_constant_is_real(project, unit):
+    card = file_values(project, [7] * 8 + [7.01], unit=unit, higher_is_better=False)
+    assert card.delta.verdict == "worse"
+
+
+def test_a_count_that_flickers_is_within_its_noise(project):
+    values = [3] * 9 + [4] + [3] * 9 + [4] + [3] * 5 + [4]
+    assert file_values(project, values, higher_is_better=False).delta.verdict == "within_noise"
 
 
 def test_a_fall_from_a_steady_climb_is_unusual():
-    usual = usual_range(list(range(100, 130)))
-    assert (beyond(usual, 130), beyond(usual, 115)) == (0, -1)
+    climb = range(100, 130)
+    assert (is_usual(climb, 130), is_usual(climb, 115)) == (True, False)
+    assert weighed(climb, 115).outcome != "within_noise"
 
 
 @pytest.mark.parametrize("runs", [5, 10, 30])
-def test_plain_noise_seldom_leaves_the_range(runs):
+def test_plain_noise_seldom_leaves_the_range_or_is_called_a_change(runs):
     rng = random.Random(runs)
-    outside = sum(
-        bool(beyond(usual_range([rng.gauss(50, 1) for _ in range(runs)]), rng.gauss(50, 1)))
-        for _ in range(2000)
-    )
-    assert outside / 2000 < 0.03
+    cases = [([rng.gauss(50, 1) for _ in range(runs)], rng.gauss(50, 1)) for _ in range(2000)]
+    assert sum(not is_usual(*case) for case in cases) / 2000 < 0.03
+    assert sum(weighed(*case).outcome in ("higher", "lower") for case in cases) / 2000 < 0.03
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=5, max_size=40))
-def test_a_usual_range_is_ordered_and_finite(values):
-    usual = usual_range(values)
-    assert usual is None or -float("inf") < usual[0] <= usual[1] < float("inf")
+@st.composite
+def sides(draw, longest):
+    finite = st.floats(allow_nan=False, allow_infinity=False)
+    kind = draw(st.sampled_from([finite, finite.map(abs), st.floats(1, 2)]))
+    values = draw(st.lists(kind, min_size=1, max_size=longest))
+    error = draw(st.just(0) | finite.map(abs))
+    return Side(values, draw(st.integers(1, len(values))), error)
+
+
+@settings(max_examples=1000)
+@given(sides(40), sides(6), st.booleans(), st.sampled_from([1, 2, 1000]))
+def test_any_numbers_give_a_weighing_that_is_ordered_and_finite(base, new, higher_is_better, size):
+    suite = suite_of([(base, new, higher_is_better)] * min(size, 2))._replace(size=size)
+    found = weigh(base, new, suite, higher_is_better)
+    usual = found.usual or (0, 0)
+    assert all(map(math.isfinite, (found.base, found.new, found.low, found.high, *usual)))
+    assert found.low <= found.high
+    assert usual[0] <= usual[1]
+    assert (found.outcome == "higher", found.outcome == "lower") == (found.low > 0, found.high < 0)

@@ -29,7 +29,7 @@ def test_a_shift_names_the_run_and_commit_at_which_it_began(project):
     assert (shift.run_id, shift.commit) == (project.history("m")[20].run_id, "c20")
     assert (shift.branch, shift.unit) == ("main", "s")
     assert (shift.before, shift.after, shift.percent) == pytest.approx((100, 110, 10), abs=1)
-    assert project.lines("m")[0].current_shift == shift
+    assert project.lines("m").get("main", None).current_shift(None) == shift
 
 
 def test_small_steps_are_found_among_outliers():
@@ -81,7 +81,9 @@ def test_shifts_outlive_the_window_however_the_runs_were_batched(project):
 
 def test_a_line_stays_small_however_long_its_history(project):
     card = file_values(project, [i // 36 % 2 for i in range(4000)])
-    assert len(project.lines("m")[0].points) == WINDOW
+    [line] = project.lines("m").all()
+    [stretch] = line.stretches[""]
+    assert len(line.marks) == len(stretch.values) == WINDOW
     assert MAX_SHIFTS <= len(card.shifts) <= MAX_SHIFTS + 4
     assert places(card)[-1] == 3996
 
@@ -90,7 +92,7 @@ def test_no_shift_crosses_a_change_of_query(project):
     filings = history([10] * 8 + [20] * 8 + [90] * 8)
     project.record_many(f | {"query": "old" if i < 16 else "new"} for i, f in enumerate(filings))
     assert places(project.card("m")) == [8]
-    assert project.lines("m")[0].current_shift is None
+    assert project.lines("m").get(None, None).current_shift(None) is None
 
 
 def test_old_shifts_follow_a_change_of_unit(project):

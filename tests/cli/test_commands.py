@@ -13,8 +13,8 @@ def shown(*args):
 
 def test_flags_file_a_run_and_the_reading_commands_give_it_back(repo):
     flags = ["--title", "Build", "--claim", "Quick.", "--query", "make", "--caveat", "One laptop."]
-    cli("record", *flags, "--value", "200", "--unit", "s", "--lower-is-better")
-    assert "Filed build, run 2: 150 s, -25% better" in cli("record", *flags, "--value", 150).stdout
+    cli("record", *flags, "--value", "600", "--unit", "s", "--lower-is-better")
+    assert "Filed build, run 2: 150 s, -75% better" in cli("record", *flags, "--value", 150).stdout
     card = shown("show", "build")
     assert shown("list") == [card]
     assert shown("history", "build")[-1] == card["latest"]

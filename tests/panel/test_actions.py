@@ -2,6 +2,7 @@ import pytest
 
 from measure_widget.model.filing import Filing
 from measure_widget.model.run import Provenance
+from measure_widget.panel.backend import Backend
 from measure_widget.project import Draft
 
 
@@ -59,12 +60,12 @@ def test_a_card_can_be_defined_as_a_metric(project, record, press, menu):
     assert (metric.query, metric.unit, metric.caveats) == ("make", "s", ["One laptop."])
 
 
-def test_only_a_card_with_a_query_in_a_writable_panel_can_be_rerun(record, ask, backend):
+def test_only_a_card_with_a_query_in_a_writable_panel_can_be_rerun(project, record, ask):
     record("bare", value=1)
     record("queried", value=1, query="q")
     assert [card["rerunnable"] for card in ask("page")["cards"]] == [True, False]
-    backend.read_only = True
-    assert not any(card["rerunnable"] or card["actions"] for card in ask("page")["cards"])
+    cards = Backend(project, read_only=True).handle({"type": "page"})["result"]["cards"]
+    assert [(card["rerunnable"], card["actions"]) for card in cards] == [(False, [])] * 2
 
 
 def test_a_copied_prompt_ends_in_a_refreshed_card(record, ask, backend):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from measure_widget.panel.backend import HANDLERS, PAGE_BYTES, PAGE_CARDS, Backend, Extra
+from measure_widget.panel.backend import BUTTONS, PAGE_BYTES, PAGE_CARDS, Backend, Extra
 from measure_widget.panel.views import Outcome
 from measure_widget.project import Selection
 from support import CHECKOUT
@@ -45,7 +45,7 @@ def test_changes_name_what_was_filed_and_what_left_the_search(project, record, a
     record("deleted", value=1, claim="about cats")
     since = project.revision()
     record("kept", value=2, claim="about cats")
-    record("left", value=2, claim="about dogs", title="Dogs")
+    record("left", value=2, claim="about dogs", title="Dogs", unit="dogs")
     project.delete("deleted")
     changes = ask("changes", since=since, query={"search": "cats"})
     assert (ids(changes), changes["removed"]) == (["kept"], ["deleted", "left"])
@@ -57,7 +57,7 @@ def test_a_flood_or_a_purge_sends_the_first_page_anew(project, ask):
     flood = ask("changes", since=0)
     project.delete("m59")
     project.purge("m59")
-    project.record(id="m0", title="In the same poll", claim="c", value=1)
+    project.record(id="m0", title="In the same poll", claim="c", value=1, unit="polls")
     purged = ask("changes", since=flood["revision"])
     assert (flood["reload"], purged["reload"], ids(purged)[0]) == (True, True, "m58")
 
@@ -105,7 +105,7 @@ def test_a_read_only_view_reaches_nothing_outside_its_selection(project, record,
         {"type": "section", "id": "open", "run_id": run, "key": "table"},
         {"type": "compare", "id": "open", "run_ids": [run, run]},
         {"type": "act", "name": "copy", "id": "secret"},
-        *({"type": "act", "name": name, "id": "open", "args": {"run": run}} for name in HANDLERS),
+        *({"type": "act", "name": name, "id": "open", "args": {"run": run}} for name in BUTTONS),
     ]
     replies = [backend.handle(request) for request in reads + refused]
     assert ["error" in reply for reply in replies] == [False] * len(reads) + [True] * len(refused)
@@ -122,7 +122,7 @@ REQUESTS = st.fixed_dictionaries(
 ) | st.fixed_dictionaries(
     {
         "type": st.just("act"),
-        "name": st.sampled_from(sorted(HANDLERS)),
+        "name": st.sampled_from(sorted(BUTTONS)),
         "id": st.none() | TEXT,
         "args": st.dictionaries(st.sampled_from(["run", "by", "every", "link", "name"]), TEXT),
     }

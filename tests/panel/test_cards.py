@@ -34,9 +34,9 @@ def by_device(desktop, mobile, share):
 @pytest.mark.parametrize(
     ("first", "second", "higher", "text", "tone"),
     [
-        ((980, "us"), (1.02, "ms"), None, "+4.1% since the previous run", "muted"),
-        ((400, "ops/s"), (500, "ops/s"), True, "+25% · better than the previous run", "good"),
-        ((4, "ms/op"), (5, "ms/op"), False, "+25% · worse than the previous run", "bad"),
+        ((980, "kB"), (1.02, "MB"), None, "+4.1% since the previous run", "muted"),
+        ((400, "tests"), (500, "tests"), True, "+25% since the previous run · better", "good"),
+        ((4, "bugs"), (5, "bugs"), False, "+25% since the previous run · worse", "bad"),
         ((-10, None), (-5, None), None, "+50% since the previous run", "muted"),
         ((0, None), (3, None), None, "+3 since the previous run", "muted"),
         ((5.2, "%"), (4.5, "%"), None, "-0.7 pp since the previous run", "muted"),
@@ -52,11 +52,19 @@ def test_a_delta_is_judged_in_words_and_only_with_a_direction(
     assert (note["text"], note["tone"]) == (text, tone)
 
 
+def test_one_timing_against_another_asks_for_more_runs(record, shown):
+    for value in (4, 5):
+        record(value=value, unit="ms/op", higher_is_better=False)
+    note = shown("headline")[0]["note"]
+    assert note["text"].startswith("+25% since the previous run · unsettled (")
+    assert (note["text"].endswith("needs 1 more run"), note["tone"]) == (True, "warn")
+
+
 def test_a_return_to_normal_is_within_the_usual_range(record, shown):
     for value in (50, 52, 49, 51, 98, 50):
         record(value=value, higher_is_better=True)
     note = shown("headline")[0]["note"]
-    assert "within the usual range" in note["text"]
+    assert "within noise (usually " in note["text"]
     assert note["tone"] == "muted"
 
 
@@ -67,7 +75,8 @@ def test_a_shift_names_its_commit_and_is_marked_on_the_trend(record, shown):
         record(value=value, unit="s", higher_is_better=False, **stamp)
     assert "slower since" in shown("text")[0]["text"]
     assert "(0000018)" in shown("text")[0]["text"]
-    assert len(shown("figure")[0]["layout"]["shapes"]) == 1
+    shapes = shown("figure")[0]["layout"]["shapes"]
+    assert sorted(shape["type"] for shape in shapes) == ["line", "rect"]  # And the usual range.
 
 
 def test_a_branch_is_shown_against_the_default_branch(record, shown, repo):
@@ -191,6 +200,7 @@ def test_script_free_html_keeps_markup_literal(record, backend):
     assert page.get_text().count(text) == 9
 
 
+@pytest.mark.filterwarnings("ignore:.*inherits nothing")
 @settings(max_examples=30)
 @given(valid_filings, valid_filings)
 def test_any_two_filings_can_be_shown_and_compared(project, backend, ask, first, second):
