@@ -2,13 +2,17 @@
 
 import multiprocessing
 import os
+import sys
 from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
 
 import measure_widget as mw
 from filings import number
 from measure_widget.cli import main
-from measure_widget.store import schema
+from measure_widget.store import formats
 
 # Children fork from a process that has the package loaded, so that each is at work at once.
 processes = multiprocessing.get_context("forkserver")
@@ -61,6 +65,13 @@ def import_forever(round, acknowledge):
         acknowledge.send(name)
 
 
+def add_format(monkeypatch, upgrade):
+    """As a later release would: one more store format, which `upgrade` leads to."""
+    monkeypatch.setattr(formats, "VERSION", formats.VERSION + 1)
+    name = f"{formats.__name__}.format_{formats.VERSION}"
+    monkeypatch.setitem(sys.modules, name, SimpleNamespace(upgrade=upgrade))
+
+
 def rewrite_every_run(store):
     for _ in range(3):
         store.query("UPDATE runs SET payload = payload || ' '")
@@ -70,6 +81,6 @@ def migrate_forever(round, acknowledge):
     project = mw.open(store=f"{os.environ['MEASURE_WIDGET_STORE']}.{round}")
     while True:
         acknowledge.send("starting")
-        schema.MIGRATIONS.append(rewrite_every_run)
+        add_format(pytest.MonkeyPatch(), rewrite_every_run)
         project.store.close()
         project.count()

@@ -70,8 +70,9 @@ def test_an_export_holds_only_the_chosen_cards(project, format):
     ):
         assert "Kept." in unpacked(text)
         assert "Secret." not in unpacked(text)
-    reply = press(confined, f"export_{format}", id="hidden")
-    assert "Secret." not in unpacked(reply["result"]["download"]["text"])
+    assert "error" in press(confined, f"export_{format}", "hidden")
+    asked = {"type": "act", "name": f"export_{format}", "query": {"id": "hidden"}}
+    assert "Secret." not in unpacked(confined.handle(asked)["result"]["download"]["text"])
     assert "error" in press(confined, "card_csv", "hidden")
     assert "error" in press(confined, "copy_markdown", "hidden")
 
@@ -145,7 +146,7 @@ def test_any_valid_filing_can_be_exported(project):
     def check(filing):
         id = project.record(**filing | {"id": os.urandom(6).hex()}).id
         assert exported(project, "md", ids=[id]).count("\n### ") == 1
-        assert {len(row) for row in rows(exported(project, "csv", ids=[id]))} == {14}
+        assert {len(row) for row in rows(exported(project, "csv", ids=[id]))} == {16}
         assert exported(project, "html", ids=[id]).count("<article ") == 1
 
     check()

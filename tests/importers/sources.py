@@ -32,7 +32,8 @@ def reasons(omissions):
 def everything(project):
     """Each measurement's times and runs, in the order of the list."""
     return [
-        (*facts, list(project.runs(facts[0], trashed=True))) for facts in project.measurements()
+        (row.slug, row.created_at, row.deleted_at, list(project.runs(row.slug, trashed=True)))
+        for row in project.measurements()
     ]
 
 

@@ -7,6 +7,7 @@ import pytest
 import measure_widget as mw
 from importers.sources import agenthub, agenthub_database, load, point, reasons, save
 from measure_widget.importers.job import import_paths
+from measure_widget.model.quantities import single_number
 from measure_widget.project.catalog import Catalog
 from postgres import name_project
 from support import git, make_repo
@@ -81,7 +82,7 @@ def test_runs_of_one_second_are_all_kept_in_order(project, repo, home):
     record = rerun(updatedAt="2026-03-01T10:00:00Z")
     record["history"] *= 2
     import_rows(home, (repo, record))
-    assert [run.scalar for run in project.history("Build-1")] == [163, 163, 120]
+    assert [single_number(run) for run in project.history("Build-1")] == [163, 163, 120]
 
 
 @pytest.mark.parametrize("journal", ["delete", "wal"])

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 import measure_widget as mw
 from filings import chart, number, valid_filings
 from importers.sources import everything, exported, load, reasons
+from measure_widget.hosts.export.formats import Export
 from measure_widget.importers import cursor
-from measure_widget.importers.archive import write_archive
+from measure_widget.model import archive
 from measure_widget.model.filing import Filing
 from measure_widget.model.run import Tokens, Verification
+from measure_widget.panel.backend import Backend
 from measure_widget.project import Filer, Selection
 from measure_widget.project.catalog import Catalog
 from measure_widget.workspace import trust
@@ -20,7 +22,7 @@ from measure_widget.workspace import trust
 
 def export(project, shared=False, **selection):
     stream = io.BytesIO()
-    write_archive(project, Selection(**selection), stream, shared)
+    Export(project, Selection(**selection), shared=shared).write("json", stream)
     return stream.getvalue()
 
 
@@ -116,7 +118,7 @@ def test_an_export_that_is_cut_short_imports_nothing(original, project):
 
 
 def test_a_newer_format_is_refused(project):
-    assert "Upgrade" in reasons(load(exported() | {"format_version": 2}).failed)
+    assert "Upgrade" in reasons(load(exported() | {"format_version": archive.VERSION + 1}).failed)
     assert project.count() == 0
 
 
@@ -125,7 +127,6 @@ def test_a_newer_format_is_refused(project):
     [
         ({"value": None}, "needs numbers"),
         ({"value": float("nan")}, "not a finite number"),
-        ({"measured_at": "9999-12-31"}, "future"),
         ({"note": "a\0"}, "NUL"),
         ({"provenance": {"branch": "\ud800"}}, "lone surrogate"),
         ({"query": "x" * 70_000}, "limit of 64 KB"),
@@ -133,7 +134,7 @@ def test_a_newer_format_is_refused(project):
         ({"checks": [{}] * 2_000}, "limit of 1,000"),
         ({"id": " "}, "empty"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_run_that_could_not_have_been_filed_is_refused(project, change, message):
     data = exported()
@@ -143,6 +144,15 @@ def test_a_run_that_could_not_have_been_filed_is_refused(project, change, messag
     assert report.added == 1
     assert "runs[1]" in reasons(report.failed)
     assert message in reasons(report.failed)
+
+
+@pytest.mark.parametrize("day", ["2999-01-01", "9999-12-31"])
+def test_a_run_from_a_clock_that_was_ahead_is_restored(project, day):
+    data = exported()
+    data["measurements"][0]["runs"][0]["measured_at"] = day
+    assert load(data).added == 1
+    assert project.card("build").latest.measured_at.date().isoformat() == day
+    assert "error" not in Backend(project).handle({"type": "page"})
 
 
 def test_a_credential_written_into_an_export_is_masked(project):

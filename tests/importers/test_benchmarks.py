@@ -111,9 +111,9 @@ def test_data_js_grows(project):
         return f"window.BENCHMARK_DATA = {json.dumps(action(*runs), indent=2)};\n"
 
     assert load(script((980, "us"))).added == 1
-    assert load(script((980, "us"), (1.02, "ms"))).added == 1
+    assert load(script((980, "us"), (2.45, "ms"))).added == 1
     [card] = project.cards()
-    assert (round(card.delta.percent), card.delta.verdict) == (4, "worse")
+    assert (round(card.delta.percent), card.delta.verdict) == (150, "worse")
     assert (card.latest.provenance.commit, card.latest.sample.n) == ("commit1", 90)
 
 
@@ -121,7 +121,7 @@ def test_data_js_grows(project):
 def test_one_file_may_hold_both_directions(project, tool):
     before, after = (
         [("a", 400, "ops/s"), ("b", 4, "ms/op")],
-        [("a", 500, "ops/s"), ("b", 5, "ms/op")],
+        [("a", 4000, "ops/s"), ("b", 40, "ms/op")],
     )
     load(action(before, after, tool=tool))
     assert [project.card(id).delta.verdict for id in ("suite-a", "suite-b")] == ["better", "worse"]

@@ -73,7 +73,8 @@ def test_failed_and_unfinished_runs_stay_out_of_the_trend(project):
     assert "still running" in reasons(report.skipped)
     assert load({"history": [flow(3, duration="2m"), failed]}).added == 1
     [card] = project.cards()
-    assert [it.value for it in project.lines(card.id)[0].points] == [123.004, 120]
+    [line] = project.lines(card.id).all()
+    assert line.stretches[""][-1].values == [123.004, 120]
     assert project.run("run-2").caveats == ["flow reported: no space"]
 
 

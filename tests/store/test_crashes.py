@@ -16,7 +16,7 @@ import pytest
 import measure_widget as mw
 from filings import number
 from measure_widget.panel.backend import Backend
-from measure_widget.store import schema
+from measure_widget.store import formats
 from writers import (
     EACH,
     WRITERS,
@@ -115,7 +115,7 @@ def test_a_killed_migration_is_whole_or_undone(store):
         with closing(sqlite3.connect(copy)) as connection:
             [(version,)] = connection.execute("SELECT version FROM measure_format")
             payloads = [payload for (payload,) in connection.execute("SELECT payload FROM runs")]
-        steps = version - len(schema.MIGRATIONS)
+        steps = version - formats.VERSION
         assert {len(payload) - len(payload.rstrip()) for payload in payloads} == {3 * steps}
         assert sorted(json.loads(payload)["value"] for payload in payloads) == list(range(500))
         for file in Path(store).parent.glob(f"{Path(copy).name}*"):

@@ -15,8 +15,9 @@ from filings import number
 from measure_widget.model.card import Unreadable
 from measure_widget.model.times import now
 from measure_widget.project import Selection
-from measure_widget.store import database, schema
+from measure_widget.store import database, formats
 from support import BIN, cli
+from writers import add_format
 
 RECORD = ["record", "--title", "t", "--claim", "c", "--value", "1"]
 
@@ -157,12 +158,14 @@ def test_a_clock_set_back_is_named_and_the_new_run_is_still_the_latest(store, mo
     with pytest.warns(UserWarning, match="clock is behind"):
         card = mw.record(**number(2))
     assert (card.latest.value, card.delta.absolute) == (2, 1)
+    assert card.latest.measured_at < now() - timedelta(hours=2)
 
 
 def test_a_damaged_payload_spoils_only_its_own_card(store):
     project = mw.open()
     project.record_many([number(1, id="bad"), number(2, id="bad"), number(id="good")])
-    project.store.query("UPDATE runs SET payload = '{\"title\": 4' WHERE seq = 2")
+    run_id = project.card("bad").latest.run_id
+    project.store.query("UPDATE runs SET payload = ? WHERE run_id = ?", '{"title": 4', run_id)
     assert [isinstance(card, Unreadable) for card in project.page(Selection())] == [False, True]
     with pytest.warns(UserWarning, match="damaged"):
         assert [card.id for card in project.cards()] == ["good"]
@@ -173,7 +176,8 @@ def test_a_damaged_payload_spoils_only_its_own_card(store):
 def test_a_damaged_summary_is_rebuilt_by_the_next_filing(store):
     project = mw.open()
     project.record(**number(1))
-    project.store.query("UPDATE lines SET state = 'x', findings = 'x'")
+    project.store.query("UPDATE lines SET state = 'x'")
+    project.store.query("UPDATE branches SET findings = 'x', quantities = 'x'")
     project.store.query("UPDATE measurements SET shifts = 'x'")
     assert project.record(**number(3)).delta.absolute == 2
 
@@ -189,7 +193,7 @@ def test_a_store_that_is_replaced_while_open_is_reopened(path):
 def test_a_migration_backs_up_first_and_is_all_or_nothing(store, monkeypatch):
     project = mw.open()
     card = project.record(**number())
-    released = list(schema.MIGRATIONS)
+    released = formats.VERSION
 
     def add_column(database):
         database.query("ALTER TABLE runs ADD COLUMN extra TEXT")
@@ -197,18 +201,19 @@ def test_a_migration_backs_up_first_and_is_all_or_nothing(store, monkeypatch):
     def fail(database):
         database.query("SELECT no_such_column")
 
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, add_column, fail])
+    add_format(monkeypatch, add_column)
+    add_format(monkeypatch, fail)
     project.store.close()
     with pytest.raises(mw.MeasureError, match="no_such_column"):
         project.cards()
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, add_column])
+    monkeypatch.setattr(formats, "VERSION", released + 1)
     assert project.cards() == [card]
     assert project.store.query("SELECT extra FROM runs") == [(None,)]
     if project.store.shared:
-        assert project.store.query(f"SELECT COUNT(*) FROM format_{len(released)}_runs") == [(1,)]
+        assert project.store.query(f"SELECT COUNT(*) FROM format_{released}_runs") == [(1,)]
     else:
-        monkeypatch.setattr(schema, "MIGRATIONS", released)
-        assert mw.open(store=f"{store}.format-{len(released)}.bak").cards() == [card]
+        monkeypatch.setattr(formats, "VERSION", released)
+        assert mw.open(store=f"{store}.format-{released}.bak").cards() == [card]
 
 
 def test_a_store_that_is_no_plain_file_is_refused(path):

@@ -99,7 +99,7 @@ def test_the_delta_is_against_the_same_branch(project, repo):
 def test_a_back_filled_run_takes_its_place_and_no_git_state(project):
     project.record(**number(30))
     card = project.record(**number(10, measured_at="2026-01-01"))
-    assert (card.latest.value, card.delta) == (30, None)
+    assert (card.latest.value, card.delta.base) == (30, 10)  # A run with no branch stands in.
     assert project.record(**dated(20, 2)).delta.absolute == 10
     oldest = project.history(card.id)[0].provenance
     assert (oldest.branch, oldest.commit, oldest.dirty) == (None, None, None)
@@ -116,7 +116,7 @@ def test_the_order_and_batching_of_filings_do_not_change_the_card(project):
         (
             card.latest.value,
             card.delta,
-            [[p.value for p in x.points] for x in project.lines(card.id)],
+            [[it.values for it in line.stretches[""]] for line in project.lines(card.id).all()],
         )
         for card in project.cards()
     ]
@@ -132,7 +132,7 @@ def test_a_batch_is_all_or_nothing(project, bad):
 
 
 def test_a_batch_longer_than_its_memory_gives_the_same_cards(project, monkeypatch):
-    monkeypatch.setattr("measure_widget.project.batch._MAX_OPEN", 3)
+    monkeypatch.setattr("measure_widget.store.writer._MAX_OPEN", 3)
     project.record_many(number(n, title=f"m{n % 7}") for n in range(21))
     assert [(card.run_count, card.delta.absolute) for card in project.cards()] == [(3, 7)] * 7
     assert project.count() == 7

@@ -38,7 +38,7 @@ def summaries(project):
     found = [project.cards(branch=name, stale=True) for name in (None, *project.branches())]
     return (
         [card.model_dump(exclude={"created_at"}) for card in cards],
-        [line.model_dump() for line in project.lines("m")],
+        list(project.lines("m").all()),
         list(map(len, found)),
     )
 

@@ -33,7 +33,7 @@ def test_worktrees_subfolders_and_symlinks_roll_up(repo, tmp_path):
     git(repo, "worktree", "add", "-b", "fast", tmp_path / "tree")
     (tmp_path / "tree" / "api").mkdir()
     (tmp_path / "link").symlink_to(repo)
-    inside, linked = stamp(tmp_path / "tree" / "api"), stamp(tmp_path / "link")
+    inside, linked = stamp(tmp_path / "tree" / "api", id="m"), stamp(tmp_path / "link", id="m")
     assert (inside.branch, inside.folder, linked.working_dir) == ("fast", "api", str(repo))
     assert [card.run_count for card in mw.open(repo).cards()] == [2]
 
