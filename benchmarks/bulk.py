@@ -8,22 +8,27 @@ from datetime import timedelta
 import psycopg
 
 from benchmarks.sites import Site, number
+from measure_widget.store.codec import encode
+from measure_widget.store.merge import Copy, Head, Merge
 
 RUNS_EACH = 10
 
 
 def fill(site: Site, cards: int) -> None:
-    """Files one card, and restores copies of its runs as the others, as an import would."""
+    """Files one card, and merges copies of its runs as the others, as an import would."""
     site.project.record_many(number(0, run) for run in range(RUNS_EACH))
     runs = site.project.history("build-0")
     with site.project.writing() as batch:
+        merge = Merge(batch.writer, restore_purged=True)
         for card in range(1, cards):
             filing = number(card)
             own = {name: filing[name] for name in ("id", "title", "query")}
+            earlier, copies = timedelta(seconds=cards - card), []
             for run in runs:
-                moment = run.measured_at - timedelta(seconds=cards - card)
-                stamps = {"run_id": uuid.uuid4().hex, "measured_at": moment}
-                batch.restore(run.model_copy(update=own | stamps))
+                stamps = {"run_id": uuid.uuid4().hex, "measured_at": run.measured_at - earlier}
+                copy = run.model_copy(update=own | stamps)
+                copies.append(Copy(copy.run_id, encode(copy), []))
+            merge.add(Head(own["id"], runs[0].measured_at - earlier, None, False, []), copies)
 
 
 def copy_tables(source: Site, target: Site) -> None:
