@@ -129,11 +129,7 @@ class _Gatherer:
         if not (stretches := line.stretches.get(quantity.name or "")):
             return None
         numbers = (it.number for it in reversed(points) if it.line is line)
-        stretch = (
-            next((it for n in numbers for it in stretches if it.holds(n)), None)
-            if stretches
-            else None
-        )
+        stretch = next((it for n in numbers for it in stretches if it.holds(n)), None)
         statistic = None if quantity.name else self._run.statistic
         factor = stretch and stretch.factor_to(self._method, quantity.unit, statistic)
         return _Column(stretch, factor) if stretch and factor else None

@@ -11,7 +11,7 @@ from measure_widget.analysis.arithmetic import difference, finite, percent_chang
 from measure_widget.analysis.baseline import Baseline
 from measure_widget.analysis.evidence import Case, gather
 from measure_widget.analysis.line import Line
-from measure_widget.analysis.nature import Z
+from measure_widget.analysis.nature import Z, is_familiar
 from measure_widget.analysis.noise import MATTERS, Side, Suite, Weighing, drift, suite_of, weigh
 from measure_widget.model.findings import Delta, Drift, JudgedQuantity, Verdict
 from measure_widget.model.quantities import tracked
@@ -101,6 +101,10 @@ def _verdict(found: Weighing, higher_is_better: bool | None, change: float) -> V
 def _weigh_noisy(case: Case, suite: Suite) -> Weighing:
     higher_is_better = bool(case.quantity.higher_is_better)
     found = weigh(case.base, case.new, suite, higher_is_better)
+    if len(case.new.values) == 1 and is_familiar(case.base.values, case.quantity.value):
+        return found._replace(
+            outcome="within_noise", low=min(found.low, 0), high=max(found.high, 0)
+        )
     is_small = abs(found.new - found.base) <= MATTERS * abs(found.base)
     if found.outcome == "unsettled" and case.same_code and is_small:
         return found._replace(outcome="within_noise")  # There is no change of code to settle.

@@ -56,14 +56,27 @@ def is_noisy(expected: bool, earlier: Sequence[float], value: float) -> bool:
     moves = rises + falls
     if moves >= 3 and 2 * moves >= len(earlier) and 4 * min(rises, falls) >= moves:
         return True
-    # A value that it has left its level for, and come back from, is no news.
-    level = earlier[-1]
-    trips = [
-        b for a, b, c in zip(earlier, earlier[1:], earlier[2:], strict=False) if a == c == level
-    ]
+    level, trips = _round_trips(earlier)
     if expected:
-        return any(trip != level for trip in trips)
-    return value != level and bool(trips) and min(level, *trips) <= value <= max(level, *trips)
+        return bool(trips)
+    return (
+        bool(trips) and value != earlier[-1] and min(level, *trips) <= value <= max(level, *trips)
+    )
+
+
+def is_familiar(earlier: Sequence[float], value: float) -> bool:
+    """Whether it has left its level for such a value, and come back, more than once."""
+    level, trips = _round_trips(earlier[-_LOOKED_AT:])
+    return len(trips) > 1 and min(level, *trips) <= value <= max(level, *trips)
+
+
+def _round_trips(values: Sequence[float]) -> tuple[float, list[float]]:
+    """The level that it is at, or has only just left; and the lone runs that were off it."""
+    level = max(values[-2:], key=values.count)
+    if values.count(level) < 2:
+        return level, []
+    triples = zip(values, values[1:], values[2:], strict=False)
+    return level, [b for a, b, c in triples if a == c == level != b]
 
 
 def proportion(run: Content, quantity: Quantity) -> float | None:

@@ -85,9 +85,9 @@ class Summary:
         """`run` is the payload with those edits made."""
         branch, environment, order = run.branch or "", run.environment or "", order_of(run)
         tip, newest = self._tip(branch), self._tip(self.row.branch).order
-        if tip.order and order < tip.order:
+        if tip.order and (order < tip.order or tip.run is None):  # Back-filled, or after damage.
             self._outdated.add(branch)
-        else:
+        if tip.order is None or order > tip.order:
             tip.order, tip.run = order, run
         if branch not in self._outdated and run.excluded is None:
             line = self._lines.get(branch, environment) or Line(run.branch, run.environment)

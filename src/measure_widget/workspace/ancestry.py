@@ -27,7 +27,7 @@ def ancestry_at_fork(checkout: Checkout, commit: str, tips: tuple[str, ...]) -> 
     if not (fork := fork or _merged_into(checkout, commit)):
         return None
     older = _commits(checkout, fork) or [fork[:SHORT]]
-    later = _commits(checkout, commit, *tips, "--not", fork) if len(older) > 1 else [commit[:SHORT]]
+    later = [commit[:SHORT], *_commits(checkout, commit, *tips, "--not", fork)]
     return _ancestry(checkout, older, later)
 
 

@@ -22,6 +22,8 @@ from measure_widget.store.codec import NOT_IN_PAYLOAD, decode, encode, encode_ed
 from measure_widget.store.merge import Copy, Head
 
 _FILED = set(Content.__pydantic_fields__) - {"id", "caveats"}  # A run may gain those two.
+# A clock that was ahead is no reason to lose a run. These only leave room for those after it.
+_LAST_YEAR, _LAST_SERIAL = 7000, 2**30
 _REMARKS = 1_000
 _Edits = Annotated[list[Edit], Field(max_length=_REMARKS)]
 
@@ -121,6 +123,9 @@ def _checked(record: dict[str, Any]) -> tuple[Run, Copy]:
         payload = to_json(_with_unknown(run, known)).decode()
     if not (run.id and run.run_id):
         raise SourceError("its id or run_id is empty")
+    times = (run.measured_at, run.ordered_at, *(edit.at for edit in edits))
+    if run.serial > _LAST_SERIAL or any(it and it.year > _LAST_YEAR for it in times):
+        raise SourceError("its time or its serial number is too far in the future to be true")
     if len(payload) > 2 * limits.FILING_BYTES:
         raise SourceError(TOO_LARGE)
     is_small = len(payload) < limits.FILING_BYTES // 4
