@@ -127,6 +127,7 @@ def test_a_newer_format_is_refused(project):
     [
         ({"value": None}, "needs numbers"),
         ({"value": float("nan")}, "not a finite number"),
+        ({"measured_at": "9999-12-31"}, "too far in the future"),
         ({"note": "a\0"}, "NUL"),
         ({"provenance": {"branch": "\ud800"}}, "lone surrogate"),
         ({"query": "x" * 70_000}, "limit of 64 KB"),
@@ -134,7 +135,7 @@ def test_a_newer_format_is_refused(project):
         ({"checks": [{}] * 2_000}, "limit of 1,000"),
         ({"id": " "}, "empty"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_run_that_could_not_have_been_filed_is_refused(project, change, message):
     data = exported()
@@ -146,10 +147,10 @@ def test_a_run_that_could_not_have_been_filed_is_refused(project, change, messag
     assert message in reasons(report.failed)
 
 
-@pytest.mark.parametrize("day", ["2999-01-01", "9999-12-31"])
-def test_a_run_from_a_clock_that_was_ahead_is_restored(project, day):
+@pytest.mark.parametrize(("day", "lasts"), [("2999-01-01", "7d"), ("6999-12-31", "99999w")])
+def test_a_run_from_a_clock_that_was_ahead_is_restored(project, day, lasts):
     data = exported()
-    data["measurements"][0]["runs"][0]["measured_at"] = day
+    data["measurements"][0]["runs"][0] |= {"measured_at": day, "stale_after": lasts}
     assert load(data).added == 1
     assert project.card("build").latest.measured_at.date().isoformat() == day
     assert "error" not in Backend(project).handle({"type": "page"})
