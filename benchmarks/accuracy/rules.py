@@ -6,6 +6,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from measure_widget.analysis.baseline import Baseline
+from measure_widget.analysis.evidence import gather
 from measure_widget.analysis.judge import judge
 from measure_widget.analysis.line import Line
 from measure_widget.model.run import Provenance, Run
@@ -65,7 +66,7 @@ class Ours:
         for number in range(len(job[0].new)):
             run = run_of(job, [case.new[number] for case in job], "change", "change", number)
             own.add(run)
-        judged = judge(run, own, Baseline(lambda: None, "main", self._base_line(job)))
+        judged = judge(run, gather(run, own, Baseline(lambda: None, "main", self._base_line(job))))
         return [verdict_of(quantity.delta) for quantity in judged]
 
     def _base_line(self, job):

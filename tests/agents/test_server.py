@@ -48,7 +48,7 @@ def test_a_second_run_is_answered_compactly_with_its_delta(served):
     change = {"absolute": 50, "percent": 50, "base": 100, "low": 50, "high": 50}
     assert reply["delta"] == change | {"verdict": "worse"}
     assert (reply["id"], reply["run_count"]) == ("delta", 2)
-    assert len(json.dumps(reply)) < 220
+    assert len(json.dumps(reply)) < 200
 
 
 def test_checks_go_back_to_the_agent(served):

@@ -43,6 +43,7 @@ def commit(repo):
         ([100] * 5 + [101], TIMING, "worse"),
         ([400, 399], COUNT, "worse"),
         ([*STEADY, 100], COUNT, "within_noise"),
+        ([90, 90.2, 89.9, 90.1, 89.8, 90.1, 87], COUNT | {"unit": "%"}, "worse"),
         ([400, 410, 425, 440, 460, 472, 420], COUNT, "worse"),
         ([200] * 10 + [100, 101, 200], TIMING, "worse"),
         ([100, 101, 99, 130, 131, 129, 130], TIMING, "within_noise"),
@@ -199,3 +200,12 @@ def test_any_numbers_give_finite_verdicts(project, values):
     )
     assert [it.value for it in card.quantities] == values[-1:]
     assert card.delta or not math.isfinite(2 * max(map(abs, values)))
+
+
+def test_check_gives_a_cards_own_delta_unless_its_job_overrules_it(project):
+    for n, last in enumerate([100] * 28 + [126, 200]):
+        file_values(project, [*STEADY, last], id=f"m{n}", branch="main", **TIMING)
+    rows = {row.id: row for row in project.check()}
+    assert [id for id, row in rows.items() if row.delta != project.card(id).delta] == ["m28"]
+    assert (rows["m28"].verdict, rows["m29"].verdict) == ("unsettled", "worse")
+    assert "worse alone" in rows["m28"].reason

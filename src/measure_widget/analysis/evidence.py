@@ -23,6 +23,8 @@ class Case(NamedTuple):
     base: Side
     new: Side
     noisy: bool
+    on_machine: bool
+    """Its noise is that of a timing, whatever its runs have shown."""
     previous: float | None
     """The run before it on its own line. `None` against another branch."""
     history: list[float]
@@ -82,7 +84,8 @@ class _Gatherer:
         if not (judged and earlier):
             return None
         (new, _), (base, mark) = judged, earlier
-        noisy = is_noisy(starts_noisy(self._run, quantity), base.values, quantity.value)
+        on_machine = starts_noisy(self._run, quantity)
+        noisy = is_noisy(on_machine, base.values, quantity.value)
         # If all the runs are of one code state, each stands by itself.
         if noisy and len(pooled.new) > 1 and (other := self._side(pooled.base, quantity, columns)):
             (new, _), (base, mark) = self._side(pooled.new, quantity, columns) or judged, other
@@ -93,6 +96,7 @@ class _Gatherer:
             base,
             new,
             noisy,
+            on_machine,
             previous if self._is_own else None,
             history,
             bounds(self._run, quantity, base.values + new.values),

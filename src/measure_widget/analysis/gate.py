@@ -18,7 +18,7 @@ _COUNTED: dict[Status, str] = {
     "worse": "worse",
     "unsettled": "unsettled",
     "better": "better",
-    "ok": "with no change that counts",
+    "ok": "with no real change",
     "not_judged": "not judged",
 }
 
@@ -32,6 +32,10 @@ def status_of(delta: Delta, quantity: Quantity, threshold: float | None) -> tupl
     if quantity.higher_is_better is None:
         return "not_judged", "higher_is_better is not set"
     status, reason = _status(delta, quantity.higher_is_better, threshold)
+    if delta.alone and status == "unsettled":
+        reason += f" ({delta.alone} alone, but among a job's numbers some stray)"
+    elif delta.alone and reason == "within noise":
+        reason += " for a job of this size"
     return status, f"{reason}; {drift_text(delta.drift, quantity.unit)}" if delta.drift else reason
 
 

@@ -8,43 +8,65 @@ from collections.abc import Sequence
 from typing import Any
 
 from measure_widget.analysis.arithmetic import difference, finite, percent_change
-from measure_widget.analysis.baseline import Baseline
-from measure_widget.analysis.evidence import Case, gather
-from measure_widget.analysis.line import Line
+from measure_widget.analysis.evidence import Case
 from measure_widget.analysis.nature import Z, is_familiar
-from measure_widget.analysis.noise import MATTERS, Side, Suite, Weighing, drift, suite_of, weigh
+from measure_widget.analysis.noise import (
+    ALONE,
+    MATTERS,
+    Side,
+    Suite,
+    Weighing,
+    drift,
+    suite_of,
+    weigh,
+)
 from measure_widget.model.findings import Delta, Drift, JudgedQuantity, Verdict
 from measure_widget.model.quantities import tracked
 from measure_widget.model.run import Run
 
-
-def judge(run: Run, own: Line, baseline: Baseline) -> list[JudgedQuantity]:
-    """Each of the run's tracked quantities, with its delta if it has something to go by."""
-    return judge_together([(run, gather(run, own, baseline))])[0]
+_DOUBTED = ("better", "worse", "unsettled")
 
 
-def judge_together(job: Sequence[tuple[Run, list[Case]]]) -> list[list[JudgedQuantity]]:
-    """The runs of one job share a machine, and the chance that one of them strays."""
-    suite = suite_of(
-        [
-            (case.base, case.new, case.quantity.higher_is_better)
-            for _, cases in job
-            for case in cases
-            if case.noisy and case.quantity.higher_is_better is not None
-        ]
-    )
+def judge(run: Run, cases: list[Case]) -> list[JudgedQuantity]:
+    """Each of the run's tracked quantities, with its delta if it has a case."""
+    return _judge_in(_suite_of(cases), run, cases)
+
+
+def judge_job(job: Sequence[tuple[Run, list[Case]]]) -> list[list[JudgedQuantity]]:
+    """The runs of one job share a machine, and the chance that one of their numbers strays.
+
+    Each delta is the one that its run gets by itself, unless the job as a whole overrules it.
+    """
+    suite = _suite_of([case for _, cases in job for case in cases])
     judged = []
     for run, cases in job:
-        deltas = {case.quantity.name: _delta(case, suite) for case in cases}
-        judged.append(
-            [
-                JudgedQuantity(
-                    name=it.name, value=it.value, unit=it.unit, delta=deltas.get(it.name)
-                )
-                for it in tracked(run)
-            ]
-        )
+        alone = judge(run, cases)
+        if suite != _suite_of(cases):
+            doubted = {it.name for it in alone if it.delta and it.delta.verdict in _DOUBTED}
+            again = _judge_in(suite, run, [it for it in cases if it.quantity.name in doubted])
+            for one, other in zip(alone, again, strict=True):
+                if one.delta and other.delta and one.delta.verdict != other.delta.verdict:
+                    other.delta.alone, one.delta = one.delta.verdict, other.delta
+        judged.append(alone)
     return judged
+
+
+def _suite_of(cases: list[Case]) -> Suite:
+    return suite_of(
+        [
+            (case.base, case.new, case.quantity.higher_is_better)
+            for case in cases
+            if case.noisy and case.on_machine and case.quantity.higher_is_better is not None
+        ]
+    )
+
+
+def _judge_in(suite: Suite, run: Run, cases: list[Case]) -> list[JudgedQuantity]:
+    deltas = {case.quantity.name: _delta(case, suite) for case in cases}
+    return [
+        JudgedQuantity(name=it.name, value=it.value, unit=it.unit, delta=deltas.get(it.name))
+        for it in tracked(run)
+    ]
 
 
 def direction(change: float, higher_is_better: bool | None) -> Verdict:
@@ -99,8 +121,12 @@ def _verdict(found: Weighing, higher_is_better: bool | None, change: float) -> V
 
 
 def _weigh_noisy(case: Case, suite: Suite) -> Weighing:
-    higher_is_better = bool(case.quantity.higher_is_better)
-    found = weigh(case.base, case.new, suite, higher_is_better)
+    setting = (
+        suite if case.on_machine else ALONE,
+        bool(case.quantity.higher_is_better),
+        case.on_machine,
+    )
+    found = weigh(case.base, case.new, *setting)
     if len(case.new.values) == 1 and is_familiar(case.base.values, case.quantity.value):
         return found._replace(
             outcome="within_noise", low=min(found.low, 0), high=max(found.high, 0)
@@ -111,8 +137,8 @@ def _weigh_noisy(case: Case, suite: Suite) -> Weighing:
     *others, latest = case.new.values
     if found.outcome == "within_noise" and len(others) > 1:
         # The code is the same, but the data or an untracked file may not be.
-        own = Side(others, len(others), 0), Side([latest], 1, case.new.error)
-        if weigh(*own, suite, higher_is_better).outcome in ("higher", "lower"):
+        earlier, last = Side(others, len(others), 0), Side([latest], 1, case.new.error)
+        if weigh(earlier, last, *setting).outcome in ("higher", "lower"):
             return found._replace(outcome="unsettled", more_new=1)
     return found
 

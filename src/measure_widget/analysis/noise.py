@@ -76,8 +76,18 @@ def suite_of(quantities: Sequence[tuple[Side, Side, bool]]) -> Suite:
     return Suite(max(1, len(quantities)), min(max(common, 0.0), SLOWEST_RUNNER))
 
 
-def weigh(base: Side, new: Side, suite: Suite = ALONE, higher_is_better: bool = False) -> Weighing:
-    """Compare the runs at a new code state with those before it, by a cautious t-test."""
+def weigh(
+    base: Side,
+    new: Side,
+    suite: Suite = ALONE,
+    higher_is_better: bool = False,
+    on_machine: bool = True,
+) -> Weighing:
+    """Compare the runs at a new code state with those before it, by a cautious t-test.
+
+    What is not measured `on_machine`, such as an accuracy, cannot stumble as a timing does. What
+    is assumed of its noise shrinks to what its history shows.
+    """
     values, base_runs, new_runs = base.values + new.values, len(base.values), len(new.values)
     # Points are logarithms (unit 0), or else shares of the largest value: 0.01 is about 1%.
     least = min(values)
@@ -92,14 +102,15 @@ def weigh(base: Side, new: Side, suite: Suite = ALONE, higher_is_better: bool = 
     has_history = base_runs >= ENOUGH
     last_look = new_runs >= (ENOUGH - 1 if has_history else ENOUGH)
 
-    noise, errors = _noise(floor, before, after)
+    typical = TYPICAL if on_machine or not has_history else min(before.noise or TYPICAL, TYPICAL)
+    noise, errors = _noise(floor, typical, before, after)
     # A job shares its chance of a false alarm among its quantities, more strictly on a new look.
     shared = 2 * crowd if new_runs == 1 else 4 * crowd
     reach = errors * noise * per_run * math.sqrt(1 + shared / SURE**2)
     usual = None
     if has_history:
         reach = max(reach, SURE * after.noise / math.sqrt(after.runs))  # New runs must agree.
-        noise, errors = _noise(floor, before)
+        noise, errors = _noise(floor, typical, before)
         calm = abs(change) <= noise * per_run * math.sqrt(SUSPECT**2 + crowd)
         room = errors * noise * math.sqrt(1 + 1 / before.runs)
         bottom = _value(before.level - room, unit)
@@ -108,9 +119,12 @@ def weigh(base: Side, new: Side, suite: Suite = ALONE, higher_is_better: bool = 
         calm = abs(change) + SURE * noise * per_run <= MATTERS
 
     runner = suite.slowdown if (change < 0) == higher_is_better else 0.0
-    hiccup = _hiccup(base_runs, new_runs, last_look, crowd, runner)
+    hiccup = _hiccup(base_runs, new_runs, last_look, crowd, runner) * typical / TYPICAL
     if unit and len(values) < ENOUGH:
         hiccup = math.inf  # Around zero, a share says nothing about how large noise can be.
+
+    if reach < abs(change) <= hiccup < math.inf:
+        reach = hiccup
 
     was = min(max(_value(before.level, unit), min(base.values)), max(base.values))
     now = min(max(_value(after.level, unit), min(new.values)), max(new.values))
@@ -145,7 +159,11 @@ def _hiccup(base_runs: int, new_runs: int, last_look: bool, crowd: float, runner
     worst_in_job = min(CROWD_HICCUP * crowd, WORST_HICCUP)
     if new_runs == 1:
         return max(worst_in_job, runner + (HICCUP if base_runs > 1 else LONE_HICCUP))
-    return worst_in_job / new_runs if last_look else worst_in_job
+    # A history is from other days and machines, and a slow spell can outlast a few runs.
+    spell = runner + HICCUP / new_runs if base_runs >= ENOUGH else 0.0
+    if last_look:  # No further run can tell, so a spell no longer excuses a change that matters.
+        return max(worst_in_job / new_runs, min(spell, MATTERS))
+    return max(worst_in_job, min(spell, WORST_HICCUP))
 
 
 def _moving_runs(values: list[float], block: int) -> int:
@@ -191,14 +209,14 @@ def _of_repeats(points: list[float]) -> _Summary:
     return _Summary(level, len(points), noise, freedom)
 
 
-def _noise(floor: float, *sides: _Summary) -> tuple[float, float]:
+def _noise(floor: float, typical: float, *sides: _Summary) -> tuple[float, float]:
     """The pooled noise of one run, and the standard errors that are `SURE` on so little data."""
     freedom = squares = 0.0
     for side in sides:
         freedom += side.freedom
         squares += side.freedom * side.noise**2
     freedom += TYPICAL_RUNS
-    squares += TYPICAL_RUNS * TYPICAL**2
+    squares += TYPICAL_RUNS * typical**2
     student = math.sqrt(freedom * math.expm1(SURE**2 / (freedom - 0.5)))  # Wallace's formula.
     return max(math.sqrt(squares / freedom), floor), student
 

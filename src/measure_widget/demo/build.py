@@ -26,6 +26,7 @@ def build_demo(folder: Path, store: Path) -> Project:
         for fields in (
             *today.measurements(shop),
             tracked.conversion(shop, query),
+            tracked.percentiles(shop),
             tracked.latency(shop),
         ):
             project.record(**fields)
@@ -43,11 +44,12 @@ def _one_day(shop: Shop, conversion_query: str) -> Iterator[Fields]:
         shop.git("switch", "-C", _BRANCH)
         stamp = {"branch": _BRANCH, "commit": shop.commit(f"Cache prices, day {day}")}
         shop.load_test(165)
-        yield tracked.latency(shop) | stamp | {"measured_at": shop.time}
+        for fields in (tracked.latency(shop), tracked.percentiles(shop)):
+            yield fields | stamp | {"measured_at": shop.time}
         shop.git("switch", "main")
     commit = shop.commit("Upgrade the serialiser" if day == SLOWDOWN_DAY else f"Day {day}")
     shop.load_test(214 if day < SLOWDOWN_DAY else 232)
-    due = [tracked.latency(shop)] if day < DAYS else []
+    due = [tracked.latency(shop), tracked.percentiles(shop)] if day < DAYS else []
     if day % 2 == 0:
         due.append(tracked.review_grades(shop))
     if day % 7 == 0 and day < DAYS:

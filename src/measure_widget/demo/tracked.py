@@ -35,6 +35,21 @@ def latency(shop: Shop) -> Fields:
     }
 
 
+def percentiles(shop: Shop) -> Fields:
+    query = "SELECT ms FROM requests ORDER BY ms"
+    timings = [ms for (ms,) in shop.rows(query)]
+    values = {f"p{rank}": round(timings[len(timings) * rank // 100], 1) for rank in (50, 90, 99)}
+    return {
+        "title": "Checkout percentiles",
+        "claim": f"The p99 is {values['p99']:.0f} ms.",
+        "values": values,
+        "unit": "ms",
+        "higher_is_better": False,
+        "query": query,
+        "source": SOURCE,
+    }
+
+
 def conversion(shop: Shop, query: str) -> Fields:
     [(percent,)] = shop.rows(query)
     return {

@@ -46,6 +46,8 @@ class Delta(Model):
     base_commit: str | None = None
     """The commit at which the base can be measured again."""
     drift: Drift | None = None
+    alone: Verdict | None = None
+    """Its card's verdict, if the other numbers of its job made this one more cautious."""
 
 
 class MoreRuns(Model):

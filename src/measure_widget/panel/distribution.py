@@ -6,7 +6,15 @@ from collections import Counter
 from measure_widget.analysis.durations import fitting_unit
 from measure_widget.model.numbers import counted, format_number, format_quantity
 from measure_widget.model.quantities import Quantity
-from measure_widget.panel.plotting import COLOURS, NEUTRAL, Props, figure, literal, number_axis
+from measure_widget.panel.plotting import (
+    COLOURS,
+    NEUTRAL,
+    Props,
+    axis_title,
+    figure,
+    literal,
+    number_axis,
+)
 from measure_widget.panel.views import Figure
 
 _DOTS = 40  # Up to this many repeats are drawn one by one.
@@ -27,11 +35,12 @@ def distribution_figure(quantity: Quantity, title: str) -> Figure | None:
     across = number_axis(repeats, unit) | {"zeroline": False, "showline": True, "nticks": 5}
     if unit != "%":
         across["ticksuffix"] = literal(f" {unit}") if unit and len(unit) <= 8 else ""
+    across |= axis_title(counted(len(repeats), "repeat"))
     up: Props = {"type": "linear", "visible": False}
     if is_few:
         up["range"] = [0, max(trace["y"]) + 1]
     label = f"Distribution of {counted(len(repeats), 'repeat')} of {title}"
-    return figure(label, [trace], across, up, 70 if is_few else 100, shapes=[mark])
+    return figure(label, [trace], across, up, 85 if is_few else 115, shapes=[mark])
 
 
 def _bin_width(repeats: list[float]) -> float:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from measure_widget.analysis.durations import spoken
 from measure_widget.analysis.line import Line
+from measure_widget.analysis.nature import is_timed
 from measure_widget.analysis.phrases import brief
 from measure_widget.model.card import Card
 from measure_widget.model.errors import NotFoundError
@@ -61,7 +62,7 @@ class Numbers:
                 against = movement.delta_text(delta, quantity.unit, self.standing.base)
                 yield against.model_copy(update={"label": f"{run.branch}:"})
             shifts = own.shifts(name) if own else []
-            usual = self._deltas.get(name)
+            usual = self._base_deltas.get(name) or self._deltas.get(name)
             yield from filter(None, [trend_figure(quantity, title, self._lines, shifts, usual)])
             if (count := len(self._all_lines.places)) > len(COLOURS):
                 text = f"The trend shows {len(COLOURS)} of {count} branches: the most recent."
@@ -105,14 +106,23 @@ class Numbers:
         if delta := self._base_deltas.get(name):
             text = f"against {self.standing.base}: {brief(delta, unit)}"
             notes.append(Text(text=text, tone=movement.verdict_tone(delta)))
-        stretches = self._own_line.stretches.get(name) if self._own_line else None
+        digits = 4 if is_timed(unit) else movement.DIGITS
         return NumberRow(
             name=name,
-            value=spoken(quantity.value, unit, movement.DIGITS),
+            value=spoken(quantity.value, unit, digits),
             notes=notes,
-            sparkline=_heights(stretches[-1].values[-_SPARK_POINTS:]) if stretches else [],
+            sparkline=_heights(self._recent(name)),
             opens=bool(self._card or quantity.repeats or quantity.low is not None),
         )
+
+    def _recent(self, name: str) -> list[float]:
+        """Its newest values. A branch's start from the level of its base."""
+        stretches = self._own_line.stretches.get(name) if self._own_line else None
+        values = stretches[-1].values if stretches else []
+        delta = self._base_deltas.get(name) or (
+            self._deltas.get(name) if len(values) == 1 else None
+        )
+        return ([delta.base, *values] if delta else values)[-_SPARK_POINTS:]
 
     def _urgency(self, quantity: Quantity) -> tuple[int, float]:
         deltas = filter(None, (it.get(quantity.name) for it in (self._deltas, self._base_deltas)))

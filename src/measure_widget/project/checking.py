@@ -8,7 +8,7 @@ from itertools import chain
 from measure_widget.analysis.baseline import SHORT
 from measure_widget.analysis.evidence import Case
 from measure_widget.analysis.gate import status_of, why_uncompared
-from measure_widget.analysis.judge import judge_together
+from measure_widget.analysis.judge import judge_job
 from measure_widget.analysis.line import Mark
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.check_row import CheckRow
@@ -62,7 +62,7 @@ class Checking:
         for subject in subjects:
             if is_job and not subject.is_here:
                 subject.cases, subject.unjudged = [], subject.unjudged or self._not_here()
-        judged = judge_together([(it.run, it.cases) for it in subjects])
+        judged = judge_job([(it.run, it.cases) for it in subjects])
         measured = {it.run.id for it in subjects if it.is_here}
         rows = []
         for subject, quantities in zip(subjects, judged, strict=True):
@@ -78,7 +78,7 @@ class Checking:
         """The rows of what the branch has measured, whether or not that is stale."""
         cards = self._readable(self._project.all_cards(Selection(branch=self.branch)))
         subjects = [it for card in cards for it in self._subjects(card) if tracked(it.run)]
-        judged = judge_together([(it.run, it.cases) for it in subjects])
+        judged = judge_job([(it.run, it.cases) for it in subjects])
         rows = (self._rows(*each, threshold=None) for each in zip(subjects, judged, strict=True))
         return sorted(chain.from_iterable(rows), key=_worst_first)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from measure_widget.analysis.baseline import SHORT, Ancestry, Baseline
 from measure_widget.analysis.evidence import Case, gather
-from measure_widget.analysis.judge import judge_together
+from measure_widget.analysis.judge import judge
 from measure_widget.analysis.line import Line
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
@@ -57,7 +57,7 @@ class Judging:
             lines = lines or self._project.lines(run.id)
             base = self.default_branch if len(lines.places) > 1 else None
             if base not in (None, run.branch) and (cases := self.cases(run, lines, base)):
-                return Standing(card.quantities, judge_together([(run, cases)])[0], base)
+                return Standing(card.quantities, judge(run, cases), base)
         return Standing(card.quantities, [], None)
 
     def runs_to_settle(self, card: Card) -> MoreRuns:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from measure_widget.analysis.baseline import Baseline
 from measure_widget.analysis.breakdown import summarize
+from measure_widget.analysis.evidence import gather
 from measure_widget.analysis.judge import judge
 from measure_widget.analysis.line import Line
 from measure_widget.model.findings import Findings, JudgedQuantity
@@ -18,7 +19,9 @@ def findings_of(
     """`previous` gives the run before it on its line."""
     try:
         line = lines.get(run.branch, run.environment) or Line(run.branch)
-        quantities = judge(run, line, Baseline(lambda: lines.get(None, run.environment)))
+        quantities = judge(
+            run, gather(run, line, Baseline(lambda: lines.get(None, run.environment)))
+        )
         is_compared = run.breakdown and run.excluded is None
         findings = Findings(
             delta=next((it.delta for it in quantities if it.name is None), None),

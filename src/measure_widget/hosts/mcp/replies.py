@@ -121,7 +121,9 @@ def _judged(quantities: list[JudgedQuantity]) -> dict[str, Any]:
 
 
 def _delta(delta: Delta) -> dict[str, Any]:
-    return delta.model_dump(mode="json", include=_DELTA, exclude_none=True, exclude_defaults=True)
+    is_exact = delta.low == delta.high
+    shown = _DELTA - {"low", "high"} if is_exact else _DELTA
+    return delta.model_dump(mode="json", include=shown, exclude_none=True, exclude_defaults=True)
 
 
 def _how_to_settle(more: MoreRuns) -> str:
