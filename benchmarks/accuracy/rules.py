@@ -6,7 +6,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from measure_widget.analysis.baseline import Baseline
-from measure_widget.analysis.evidence import gather
+from measure_widget.analysis.cases import gather
 from measure_widget.analysis.judge import judge
 from measure_widget.analysis.line import Line
 from measure_widget.model.run import Provenance, Run

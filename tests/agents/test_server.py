@@ -45,7 +45,7 @@ def test_the_schema_names_every_field_that_an_agent_may_file():
 def test_a_second_run_is_answered_compactly_with_its_delta(served):
     served.record(id="delta", value=100, unit="kB", higher_is_better=False, query="make")
     reply = served.record(id="delta", value=150, query="make")
-    change = {"absolute": 50, "percent": 50, "base": 100, "low": 50, "high": 50}
+    change = {"absolute": 50, "percent": 50, "base": 100}
     assert reply["delta"] == change | {"verdict": "worse"}
     assert (reply["id"], reply["run_count"]) == ("delta", 2)
     assert len(json.dumps(reply)) < 200

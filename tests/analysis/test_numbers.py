@@ -86,7 +86,9 @@ def test_percent_is_of_the_size_of_the_earlier_value(project, values, absolute, 
     ],
 )
 def test_the_latest_run_is_judged_against_the_usual_range(project, better, last, verdict):
-    card = file_values(project, [100, 101, 99, 100.5, 98.5, 101, last], higher_is_better=better)
+    card = file_values(
+        project, [100, 101, 99, 100.5, 98.5, 101, last], unit="s", higher_is_better=better
+    )
     assert card.delta.verdict == verdict
 
 

@@ -163,3 +163,16 @@ def test_the_new_fields_have_flags(repo):
     run = json.loads(cli("record", "--title=T", "--claim=C", *flags, "--json").stdout)["latest"]
     assert (run["values"], run["value"], run["high"]) == ({"p50": 12, "a=b": 3}, 2, 3)
     assert (run["environment"], run["sample"]["n"]) == ("py3", 50)
+
+
+def test_the_last_bar_of_a_chart_is_compared_with_itself(project):
+    for values in ({"p50": 1, "p95": 4}, {"p50": 100}, {"p95": 4}):
+        card = project.record(**SUITE, chart=bars(values))
+    assert card.delta.verdict == "unchanged"
+
+
+def test_a_card_says_how_its_other_environments_stand(project):
+    for value, environment in ((10, "old"), (20, "new"), (30, "old"), (20, "new")):
+        project.record(**SUITE, value=value, environment=environment, higher_is_better=False)
+    assert "In old: 30, +200% worse" in cli("show", "m").stdout
+    assert cli("history", "m").stdout.count("main · old") == 2

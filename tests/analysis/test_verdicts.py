@@ -131,9 +131,9 @@ def test_a_run_with_no_stamp_is_compared_with_any(time, project):
 
 def test_a_slow_rise_is_named_as_drift(project):
     card = file_values(project, [100 * 1.01**n for n in range(60)], branch="main", **TIMING)
-    assert card.delta.drift.percent == pytest.approx(76, abs=4)
+    assert card.delta.drift.percent == pytest.approx(79.9, abs=0.2)
     for command in (["show", "m"], ["list"], ["check"]):
-        assert "drift: +7" in cli(*command, check=False).stdout.partition("<details")[0]
+        assert "drift: +79" in cli(*command, check=False).stdout.partition("<details")[0]
 
 
 def test_a_shift_after_three_runs_is_named(project):
@@ -209,3 +209,18 @@ def test_check_gives_a_cards_own_delta_unless_its_job_overrules_it(project):
     assert [id for id, row in rows.items() if row.delta != project.card(id).delta] == ["m28"]
     assert (rows["m28"].verdict, rows["m29"].verdict) == ("unsettled", "worse")
     assert "worse alone" in rows["m28"].reason
+
+
+def test_a_jump_at_one_code_state_stays_worse_when_it_is_measured_again(time):
+    time(12)
+    for value in (1200, 1201, 1199, 1200, 1202):
+        delta = time(value).delta
+        assert (delta.verdict, delta.base) == ("worse", pytest.approx(12))
+
+
+def test_list_shows_a_branch_against_the_default_one(time, repo):
+    time(100)
+    git(repo, "switch", "-c", "slow")
+    commit(repo)
+    time(800)
+    assert "against main: +700% worse" in cli("list").stdout

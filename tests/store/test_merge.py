@@ -292,5 +292,7 @@ def test_an_export_of_format_1_is_restored_in_its_order(fresh, load):
     load(project, archive)
     assert load(project, archive).edits == 0
     project.restore("a")
+    measurement["runs"][0]["excluded"] = "In an old backup"
+    assert load(project, archive).edits == 0
     seen = [(run.value, run.excluded or run.note) for run in project.history("a")]
     assert seen == [(1, None), (2, "Odd"), (3, None), (4, "Fine")]

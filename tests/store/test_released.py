@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ import measure_widget as mw
 from measure_widget.project.catalog import Catalog, copy_project
 from measure_widget.store import open_store, schema
 from postgres import execute
+from support import cli
 
 RELEASED = [1]
 JUDGED_ANEW = ("verdict", "usual_range")
@@ -93,3 +96,22 @@ def test_summaries_of_another_version_are_rebuilt(released):
         project.store.query("UPDATE runs SET edited = NULL")
     project.store.close()
     assert read(project) == before
+
+
+def old_store(path, **edits):
+    """The released SQLite store as the working directory's, with its one note or more changed."""
+    path.write_bytes(unpacked("format-1.sqlite"))
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE projects SET key = ?", [str(Path.cwd().resolve())])
+        for old, new in edits.items():
+            connection.execute("UPDATE runs SET payload = replace(payload, ?, ?)", [old, new])
+    return path
+
+
+def test_copying_from_an_old_store_leaves_it_as_it_was_and_loses_no_note(repo, tmp_path):
+    theirs = old_store(tmp_path / "theirs")
+    ours = old_store(tmp_path / "ours", **{"Demo note": "Later note"})
+    before = theirs.read_bytes()
+    cli("projects", "copy", "--from", theirs, "--to", ours)
+    notes = {run["note"] for runs in read(mw.open(store=ours))["runs"].values() for run in runs}
+    assert (notes, theirs.read_bytes()) == ({None, "Demo note\nLater note"}, before)

@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import type { Cell, Table } from "./protocol";
+import type { Cell, TableBlock } from "./protocol";
 
 const FIRST_ROWS = 10;
 const collator = new Intl.Collator(undefined, { numeric: true });
@@ -14,7 +14,7 @@ function compare(a: Cell, b: Cell, direction: number): number {
   return rank(a) - rank(b) || direction * collator.compare(a.text, b.text);
 }
 
-export function DataTable({ table }: { table: Table }) {
+export function DataTable({ table }: { table: TableBlock }) {
   const [sort, setSort] = useState<{ column: number; direction: number } | null>(null);
   const [whole, setWhole] = useState(false);
   const rows = useMemo(() => {

@@ -162,7 +162,7 @@ export interface Header {
   /**
    * @default []
    */
-  summary: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[];
+  summary: (Text | Headline | Figure | TableBlock | NumberRows | Code | Items | Caveats)[];
 }
 export interface Text {
   /**
@@ -255,7 +255,7 @@ export interface Figure {
     [k: string]: unknown;
   };
 }
-export interface Table {
+export interface TableBlock {
   /**
    * @default "table"
    */
@@ -308,7 +308,7 @@ export interface NumberRow {
   /**
    * @default null
    */
-  blocks: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[] | null;
+  blocks: (Text | Headline | Figure | TableBlock | NumberRows | Code | Items | Caveats)[] | null;
 }
 export interface Code {
   /**
@@ -396,7 +396,7 @@ export interface RunView {
    */
   value: string | null;
   claim: string;
-  blocks: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[];
+  blocks: (Text | Headline | Figure | TableBlock | NumberRows | Code | Items | Caveats)[];
   sections: Section[];
   footer: Text[];
   /**
@@ -413,7 +413,7 @@ export interface Section {
   /**
    * @default null
    */
-  blocks: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[] | null;
+  blocks: (Text | Headline | Figure | TableBlock | NumberRows | Code | Items | Caveats)[] | null;
   /**
    * @default false
    */
@@ -439,7 +439,7 @@ export interface Changes {
   more: boolean;
 }
 export interface Blocks {
-  blocks: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[];
+  blocks: (Text | Headline | Figure | TableBlock | NumberRows | Code | Items | Caveats)[];
 }
 /**
  * Runs, newest first.
@@ -520,7 +520,7 @@ export interface Dialog {
   /**
    * @default []
    */
-  blocks: (Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats)[];
+  blocks: (Text | Headline | Figure | TableBlock | NumberRows | Code | Items | Caveats)[];
   /**
    * @default []
    */

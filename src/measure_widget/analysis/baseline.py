@@ -26,7 +26,7 @@ class Ancestry(NamedTuple):
     shallow: bool = False
 
 
-class Point(NamedTuple):
+class LineRun(NamedTuple):
     """A run, and where its numbers are."""
 
     line: Line
@@ -35,9 +35,9 @@ class Point(NamedTuple):
 
 
 class Sides(NamedTuple):
-    base: list[Point]
+    base: list[LineRun]
     """Oldest code first."""
-    new: list[Point]
+    new: list[LineRun]
     """The run that is judged, last, and those that count together with it."""
 
 
@@ -53,7 +53,7 @@ class Baseline:
     """That branch's line."""
     ancestry: Ancestry | None = None
 
-    def sides(self, run: Point, timed: bool) -> tuple[Sides, Sides]:
+    def sides(self, run: LineRun, timed: bool) -> tuple[Sides, Sides]:
         """With the run alone, and with those of its code state. `timed` keeps to one machine."""
         machine = run.mark.machine if timed else None
         others = [it for it in _points(run.line, machine) if it.number != run.number]
@@ -71,8 +71,8 @@ class Baseline:
         return alone, Sides(self._with_stand_ins(other_code, run, machine), [*new, run])
 
     def _of_base(
-        self, branch: str, machine: str | None, run: Point, pooled: set[int]
-    ) -> list[Point]:
+        self, branch: str, machine: str | None, run: LineRun, pooled: set[int]
+    ) -> list[LineRun]:
         base = self._at_fork(_points(self.line, machine))
         stand_ins = self._stand_ins(_points(self.stand_in(), machine), (branch,))
         if run.line.branch is None:
@@ -81,7 +81,9 @@ class Baseline:
             stand_ins = [it for it in stand_ins if self._position(it.mark) is not None]
         return self._at_fork(stand_ins + base) if stand_ins else base
 
-    def _with_stand_ins(self, base: list[Point], run: Point, machine: str | None) -> list[Point]:
+    def _with_stand_ins(
+        self, base: list[LineRun], run: LineRun, machine: str | None
+    ) -> list[LineRun]:
         if len(base) >= FEW or run.line.branch is None:
             return base
         branchless = _points(self.stand_in(), machine)
@@ -89,14 +91,14 @@ class Baseline:
         base = [it for it in stand_ins if not self._is_later(it.mark)] + base
         return base + self._more_of(base, branchless)
 
-    def _stand_ins(self, points: list[Point], branches: tuple[str, ...]) -> list[Point]:
+    def _stand_ins(self, points: list[LineRun], branches: tuple[str, ...]) -> list[LineRun]:
         return [
             it
             for it in points
             if it.mark.filed_on in (None, *branches) or self._position(it.mark) is not None
         ]
 
-    def _more_of(self, base: list[Point], branchless: list[Point]) -> list[Point]:
+    def _more_of(self, base: list[LineRun], branchless: list[LineRun]) -> list[LineRun]:
         """The runs of the base's newest commit that were made in a detached checkout of it."""
         commit = base[-1].mark.commit if base and not base[-1].mark.changes else None
         detached = (it for it in branchless if it.mark.filed_on == "" and not it.mark.changes)
@@ -113,17 +115,17 @@ class Baseline:
     def _is_later(self, mark: Mark) -> bool:
         return self.ancestry is not None and _short(mark) in self.ancestry.later
 
-    def _before(self, run: Point, points: list[Point]) -> list[Point]:
+    def _before(self, run: LineRun, points: list[LineRun]) -> list[LineRun]:
         """The runs of earlier code: by git, or else by when each commit was first measured."""
         commit = run.mark.commit
         if len({it.mark.commit for it in points} | {commit}) == 1:
             return [it for it in points if it.number < run.number]
         first_seen = {mark.commit: number for number, mark in reversed(run.line.numbered())}
 
-        def age(point: Point) -> int:
+        def age(point: LineRun) -> int:
             return first_seen[point.mark.commit] if point.mark.commit else point.number
 
-        def is_before(point: Point) -> bool:
+        def is_before(point: LineRun) -> bool:
             if not (commit and point.mark.commit) or point.mark.commit == commit:
                 return point.number < run.number
             if self._position(point.mark) is not None:
@@ -132,7 +134,7 @@ class Baseline:
 
         return self._in_git_order(sorted(filter(is_before, points), key=age))
 
-    def _at_fork(self, points: list[Point]) -> list[Point]:
+    def _at_fork(self, points: list[LineRun]) -> list[LineRun]:
         """The base's runs up to the merge base, without its experiments."""
         clean = {it.mark.commit for it in points if it.mark.commit and not it.mark.changes}
         points = [it for it in points if not (it.mark.changes and it.mark.commit in clean)]
@@ -150,7 +152,7 @@ class Baseline:
             ]
         return self._in_git_order(points)
 
-    def _in_git_order(self, points: list[Point]) -> list[Point]:
+    def _in_git_order(self, points: list[LineRun]) -> list[LineRun]:
         """A run that git cannot place stays after the newest code that was measured before it."""
         if self.ancestry is None:
             return points
@@ -163,11 +165,11 @@ class Baseline:
         return [points[index] for index in order]
 
 
-def _points(line: Line | None, machine: str | None) -> list[Point]:
+def _points(line: Line | None, machine: str | None) -> list[LineRun]:
     if line is None:
         return []
     marks = enumerate(line.marks, start=line.first)
-    return [Point(line, n, mark) for n, mark in marks if same_machine(mark.machine, machine)]
+    return [LineRun(line, n, mark) for n, mark in marks if same_machine(mark.machine, machine)]
 
 
 def together(one: Mark, other: Mark) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from measure_widget.analysis.arithmetic import difference, finite, percent_change
-from measure_widget.analysis.evidence import Case
+from measure_widget.analysis.cases import Case
 from measure_widget.analysis.nature import Z, is_familiar
 from measure_widget.analysis.noise import (
     ALONE,

@@ -152,6 +152,12 @@ class Line:
     def numbered(self) -> list[tuple[int, Mark]]:
         return list(enumerate(self.marks, start=self.first))
 
+    def key_of(self, quantity: Quantity) -> str:
+        """A chart's only point is its single number, unless it is what is left of several bars."""
+        if quantity.name is None and quantity.row is not None:
+            return str(quantity.row) if str(quantity.row) in self.stretches else ""
+        return quantity.name or ""
+
     def add(self, run: Run) -> None:
         self.count += 1
         self.marks.append(Mark.of(run))
@@ -182,8 +188,8 @@ class Line:
         return shifts[-1] if shifts else None
 
     def _add_value(self, quantity: Quantity, method: str, run: Run) -> None:
-        name, unit = quantity.name or "", quantity.unit
-        statistic = None if name else run.statistic
+        name, unit = self.key_of(quantity), quantity.unit
+        statistic = None if quantity.name else run.statistic
         stretches = self.stretches[name] = self.stretches.pop(name, [])
         factor = stretches[-1].factor_to(method, unit, statistic) if stretches else None
         if factor is None:

@@ -141,14 +141,28 @@ def weigh(
     return Weighing("unsettled", was, now, low, high, usual, 1, more_base)
 
 
+def split_at_jump(earlier: Side, latest: Side) -> tuple[Side, Side]:
+    """Runs of one code state, divided where something other than the code changed for good."""
+    values = earlier.values + latest.values
+    for count in range(2, earlier.together + 1):
+        before, after = values[-earlier.together - 1 : -count], values[-count:]
+        lower, higher = sorted([before, after], key=max)
+        if min(higher) > max(lower) * math.exp(HICCUP) > 0:
+            return Side(values[:-count], len(before), 0), Side(after, count, latest.error)
+    return earlier, latest
+
+
 def drift(values: list[float]) -> tuple[int, float, float] | None:
     """A steady movement one way, up to the newest run: its runs, and its first and last level."""
     runs = max(_moving_runs(values, block) for block in DRIFT_BLOCKS)
     if not runs:
         return None
     moving = values[-runs:]
-    start, now = median(moving[:3]), median(moving[-3:])
-    step = median(list(map(abs, map(sub, moving[1:], moving))))
+    steps = list(map(sub, moving[1:], moving))
+    step = median(map(abs, steps))
+    # Each end is the middle one of three runs, carried on to the end at the pace of the others.
+    start = _finite(median(moving[:3]) - median(steps[: DRIFT_BLOCKS[1]]))
+    now = _finite(median(moving[-3:]) + median(steps[-DRIFT_BLOCKS[1] :]))
     if abs(now - start) > max(DRIFT_STEPS * step, MATTERS * abs(start)):
         return runs, start, now
     return None

@@ -1,11 +1,16 @@
 """The judge's answers in words. Every interface uses these, so all say the same."""
 
+from collections import Counter
+
 from measure_widget.analysis.arithmetic import percent_change
 from measure_widget.analysis.durations import is_seconds, spoken, spoken_range
-from measure_widget.model.findings import Delta, Drift
+from measure_widget.model.content import Content
+from measure_widget.model.findings import Delta, Drift, JudgedQuantity
 from measure_widget.model.numbers import counted, format_signed
+from measure_widget.model.quantities import bodies, single_number, tracked
 from measure_widget.model.units import is_percent
 
+_NEWS = ("worse", "better", "unsettled")
 _VERDICTS = {"within_noise": "within noise", "unknown": ""}
 
 
@@ -51,14 +56,39 @@ def brief(delta: Delta | None, unit: str | None) -> str:
         return ""
     size = change_text(delta.absolute, delta.percent, unit)
     if delta.verdict == "unchanged":
-        text = "unchanged" if delta.absolute == 0 else f"{size}, back to its level"
+        text = "unchanged" if delta.absolute == 0 else f"unchanged ({size} since another commit)"
     elif delta.verdict in ("better", "worse", "unsettled") and _rests_on_more(delta):
-        text = f"{size}; {judged_change(delta, unit)} in all, {delta.verdict}"
-        if size == judged_change(delta, unit):
-            text = f"{size} {delta.verdict}"
+        judged = judged_change(delta, unit)
+        against = "" if judged == size else f"; {judged} against {spoken(delta.base, unit)},"
+        text = f"{size}{against} {delta.verdict}"
     else:
         text = f"{size} {verdict_text(delta)}".strip()
     return f"{text}; {drift_text(delta.drift, unit)}" if delta.drift else text
+
+
+def briefs(quantities: list[JudgedQuantity]) -> str:
+    """For a whole card: its single number's change, and a count of the named ones' verdicts."""
+    judged = [(it, it.delta) for it in quantities if it.delta]
+    parts = [
+        brief(delta, it.unit) for it, delta in judged if it.name is None or len(quantities) == 1
+    ]
+    verdicts: Counter[str] = Counter(delta.verdict for it, delta in judged if it.name)
+    shown = [verdict for verdict in _NEWS if verdicts[verdict]] if len(quantities) > 1 else []
+    if not (parts or shown):
+        shown = list(verdicts)
+    parts += (f"{verdicts[it]:,} {_VERDICTS.get(it, it) or 'changed'}" for it in shown)
+    return ", ".join(parts)
+
+
+def result_text(run: Content) -> str:
+    """What a run found, in a few words."""
+    if (value := single_number(run)) is not None:
+        return spoken(value, run.unit)
+    named = tracked(run)
+    text = ", ".join(f"{it.name} {spoken(it.value, it.unit)}" for it in named[:3])
+    if named and len(named) <= 3 and len(text) <= 50:
+        return text
+    return counted(len(named), "number") if named else bodies(run)[0]
 
 
 def sentence(delta: Delta, unit: str | None, base: str | None = None) -> str:
@@ -84,7 +114,7 @@ def _rests_on_more(delta: Delta) -> bool:
 
 def _finding(delta: Delta, unit: str | None) -> str:
     if delta.verdict == "unchanged":
-        return "back to its earlier level"
+        return "that was of another commit, and this code is unchanged"
     if delta.verdict == "within_noise" and delta.usual_range and delta.runs == 1:
         # Seconds are named, since the headline may be in another unit of time.
         span = spoken_range(*delta.usual_range, unit if is_seconds(unit) else None)

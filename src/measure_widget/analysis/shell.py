@@ -91,7 +91,7 @@ class Command:
 def split(text: str) -> list[Command]:
     """The commands and keywords of `text` in order; none if a quote or `$(` is left open."""
     try:
-        return _Reader(text).read(depth=0)
+        return _ShellReader(text).read(depth=0)
     except _Unreadable:
         return []
 
@@ -123,7 +123,7 @@ class _Unreadable(Exception):
     pass
 
 
-class _Reader:
+class _ShellReader:
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
@@ -210,7 +210,7 @@ class _Reader:
             elif not quoted and (ansi := self.take(_ANSI)):
                 parts.append(re.sub(r"\\(.)", lambda m: _ESCAPES.get(m[1], m[0]), ansi[1]))
             elif old_style := self.take(_BACKTICKS):
-                command.substitutions.append(_Reader(old_style[1]).read(depth + 1))
+                command.substitutions.append(_ShellReader(old_style[1]).read(depth + 1))
                 parts.append(old_style[0])
             elif pair in ("$(", "<(", ">(") and not self.text.startswith("$((", self.at):
                 parts.append(self.substitution(command, depth))

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from textwrap import indent
 from typing import assert_never
 
-from measure_widget.cli.output import print_table, say
-from measure_widget.cli.phrases import local_time
+from measure_widget.cli.output import local_time, print_table, say
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
@@ -50,7 +49,7 @@ def _print_blocks(blocks: Iterable[views.Block]) -> None:
                 say(f"{block.value} {block.unit or ''}  {_phrase(block.note)}".rstrip(), bold=True)
             case views.Figure():
                 pass  # A chart's numbers are in the section "Table", a trend's in `history`.
-            case views.Table():
+            case views.TableBlock():
                 print_table(
                     [column.name for column in block.columns],
                     ([c if isinstance(c, str) else c.text for c in row] for row in block.rows),

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 import click
@@ -28,6 +29,11 @@ def say(text: object = "", **style: Any) -> None:
 
 def warn(text: object) -> None:
     click.echo(plain(text), err=True)
+
+
+def local_time(moment: datetime) -> str:
+    local = moment.astimezone() if 1970 < moment.year < 9999 else moment
+    return local.replace(tzinfo=None).isoformat(" ", "minutes")
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 from pydantic_core import to_json
 
 from measure_widget.model.fields import Model, Moment, Name
@@ -25,14 +25,21 @@ class Edit(Model):
     at: Moment
     field: Name
     value: Any = None
+    undated: bool = Field(False, exclude_if=lambda undated: not undated)
+    """It came with its run, or from format 1, which kept no times. `at` is then the run's."""
 
     @classmethod
     def given(cls, target: str, at: datetime, field: str, value: Any) -> "Edit":
         """For what a run or measurement arrived with. Every store makes the same edit of it."""
         digest = sha256(to_json([target, at, field, value])).hexdigest()[:32]
-        return cls.model_construct(id=digest, at=at, field=field, value=value)
+        return cls.model_construct(id=digest, at=at, field=field, value=value, undated=True)
 
 
 def winners(edits: Iterable[Edit]) -> dict[str, Edit]:
     """The edit that holds for each field."""
-    return {edit.field: edit for edit in sorted(edits, key=lambda edit: (edit.at, edit.id))}
+    ordered = sorted(edits, key=lambda edit: (edit.at, edit.id))
+    held = {edit.field: edit for edit in ordered}
+    if "note" in held and held["note"].undated:  # Which is later is not known, so none is lost.
+        texts = {str(edit.value) for edit in ordered if edit.field == "note" and edit.value}
+        held["note"] = held["note"].model_copy(update={"value": "\n".join(sorted(texts)) or None})
+    return held

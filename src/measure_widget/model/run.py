@@ -91,7 +91,9 @@ class Run(Content):
         return self.renamed_to or self.provenance.branch
 
     @property
+    def stale_at(self) -> datetime | None:
+        return self.measured_at + parse_duration(self.stale_after) if self.stale_after else None
+
+    @property
     def stale(self) -> bool:
-        if self.stale_after is None:
-            return False
-        return now() - self.measured_at > parse_duration(self.stale_after)
+        return (stale_at := self.stale_at) is not None and now() > stale_at

@@ -9,11 +9,10 @@ from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import NotFoundError
 from measure_widget.model.quantities import chart_unit, quantities, single_number
 from measure_widget.model.run import Run
-from measure_widget.model.times import parse_duration
 from measure_widget.panel import details, manage, movement, rerun, scores, segments
 from measure_widget.panel.charts import chart_figure
 from measure_widget.panel.guard import READER, Capability
-from measure_widget.panel.numbers import FIRST_ROWS, Numbers
+from measure_widget.panel.number_blocks import FIRST_ROWS, Numbers
 from measure_widget.panel.tables import chart_table, table_view
 from measure_widget.panel.views import Block, CardView, RunView, Section, Text
 from measure_widget.project import Project, Selection
@@ -41,8 +40,7 @@ class Presenter:
         try:
             view.latest = self._run(run, card, numbers)
             view.unsettled = numbers.standing.more_runs() is not None
-            if run.stale_after:
-                view.stale_at = run.measured_at + parse_duration(run.stale_after)
+            view.stale_at = run.stale_at
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             view.error = f"its data cannot be drawn ({type(error).__name__})."
         if view.rerunnable:
@@ -106,6 +104,7 @@ class Presenter:
         yield from numbers.history(None)
         if rows := numbers.rows(None if self._whole else FIRST_ROWS, self._whole and bool(card)):
             yield rows
+        yield from numbers.other_environments()
         if run.breakdown and (summary := (card and card.breakdown) or summarize(run, None)):
             yield from segments.breakdown_blocks(run, summary)
         if card and card.scorecard:

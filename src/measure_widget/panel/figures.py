@@ -5,7 +5,7 @@ from typing import Any
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
 from measure_widget.panel.cards import standalone_view
-from measure_widget.panel.numbers import Numbers
+from measure_widget.panel.number_blocks import Numbers
 from measure_widget.panel.plotting import literal
 from measure_widget.panel.views import Figure
 from measure_widget.project import Project

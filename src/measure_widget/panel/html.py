@@ -20,7 +20,7 @@ from measure_widget.panel.views import (
     Headline,
     Items,
     NumberRows,
-    Table,
+    TableBlock,
     Text,
 )
 
@@ -57,7 +57,7 @@ def card_html(card: CardView, rows: int | None = None) -> str:
 
 def comparison_html(comparison: BranchComparison) -> str:
     names = ("Measurement", "Base", "New", "Change", "Interval", "Verdict")
-    table = Table(
+    table = TableBlock(
         label="Compare branches",
         columns=[Column(name=name, numeric=name in names[1:4]) for name in names],
         rows=[
@@ -95,7 +95,7 @@ def _block(block: Block, rows: int | None) -> str:
             return f"<p>{value} {_text(block.unit or '')}{note}</p>"
         case Figure():
             return ""
-        case Table():
+        case TableBlock():
             return _table(block, rows)
         case NumberRows():
             return _table(block.as_table(), rows)
@@ -112,7 +112,7 @@ def _block(block: Block, rows: int | None) -> str:
             assert_never(block)
 
 
-def _table(table: Table, rows: int | None) -> str:
+def _table(table: TableBlock, rows: int | None) -> str:
     def line(tag: str, cells: Iterable[str | Cell]) -> str:
         return "<tr>{}</tr>".format(
             "".join(

@@ -15,7 +15,7 @@ from measure_widget.panel.plotting import (
     room_for_labels,
 )
 from measure_widget.panel.tables import table_view
-from measure_widget.panel.views import Block, Cell, Figure, Table, Text
+from measure_widget.panel.views import Block, Cell, Figure, TableBlock, Text
 
 
 def breakdown_blocks(run: Run, summary: BreakdownSummary) -> Iterator[Block]:
@@ -33,7 +33,7 @@ def breakdown_blocks(run: Run, summary: BreakdownSummary) -> Iterator[Block]:
         yield _waterfall(run, before, mix, rate, summary.total)
 
 
-def segment_table(run: Run, summary: BreakdownSummary) -> Table:
+def segment_table(run: Run, summary: BreakdownSummary) -> TableBlock:
     compared = summary.mix_effect is not None
     grouped = any(segment.group for segment in summary.segments)
 

@@ -7,15 +7,15 @@ from typing import Any
 from measure_widget.model.chart import KINDS, Chart, Point
 from measure_widget.model.numbers import format_number, plain_number
 from measure_widget.panel.charts import categories
-from measure_widget.panel.views import Cell, Column, Table
+from measure_widget.panel.views import Cell, Column, TableBlock
 
 DIGITS = 6
 
 
-def table_view(label: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Table:
+def table_view(label: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> TableBlock:
     """Cells are text, numbers, booleans, `None`, or finished `Cell`s."""
     written = [_column([row[index] for row in rows]) for index in range(len(columns))]
-    return Table(
+    return TableBlock(
         label=label,
         columns=[
             Column(name=name, numeric=_mostly_numbers(cells))
@@ -25,7 +25,7 @@ def table_view(label: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]
     )
 
 
-def chart_table(chart: Chart, label: str) -> Table:
+def chart_table(chart: Chart, label: str) -> TableBlock:
     """A column a series; or a row a point where an x can repeat."""
     names = [chart.series_name(index) for index in range(len(chart.series))]
     x_label = chart.x_label or "x"

@@ -35,7 +35,7 @@ def trend_figure(
     names = short_labels([_line_name(line) for line in lines])
     factor, unit = fitting_unit(quantity.value, quantity.unit)
     traces = [
-        _trace(list(_rows(line, quantity.name, unit)), name, colour)
+        _trace(list(_rows(line, line.key_of(quantity), unit)), name, colour)
         for line, name, colour in zip(lines, names, COLOURS, strict=False)
     ]
     traces = [trace for trace in traces if trace["x"]]
@@ -76,9 +76,9 @@ def _shift_mark(shift: Shift, higher_is_better: bool | None) -> Props:
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
 
 
-def _rows(line: Line, name: str | None, unit: str | None) -> Iterator[_Row]:
+def _rows(line: Line, key: str, unit: str | None) -> Iterator[_Row]:
     previous: Mark | None = None
-    for stretch in line.stretches.get(name or "", ()):
+    for stretch in line.stretches.get(key, ()):
         # A unit that cannot be converted has no place on this axis.
         if (factor := conversion(stretch.unit, unit)) is None:
             continue

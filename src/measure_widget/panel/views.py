@@ -57,7 +57,7 @@ class Column(View):
     numeric: bool = False
 
 
-class Table(View):
+class TableBlock(View):
     kind: Literal["table"] = "table"
     label: str
     columns: list[Column]
@@ -106,7 +106,7 @@ class NumberRows(View):
     rows: list[NumberRow]
     total: int
 
-    def as_table(self) -> Table:
+    def as_table(self) -> TableBlock:
         """For where nothing can be drawn or opened."""
         columns = [Column(name="Name"), Column(name="Value", numeric=True)]
         rows: list[list[str | Cell]] = [[row.name, row.value] for row in self.rows]
@@ -114,10 +114,10 @@ class NumberRows(View):
             columns.append(Column(name="Change"))
             for cells, row in zip(rows, self.rows, strict=True):
                 cells.append(" · ".join(note.text for note in row.notes))
-        return Table(label="Numbers", columns=columns, rows=rows)
+        return TableBlock(label="Numbers", columns=columns, rows=rows)
 
 
-Block = Text | Headline | Figure | Table | NumberRows | Code | Items | Caveats
+Block = Text | Headline | Figure | TableBlock | NumberRows | Code | Items | Caveats
 
 
 class ChangeBar(View):

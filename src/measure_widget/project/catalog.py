@@ -1,14 +1,19 @@
 """All the projects of a store: list, trash, purge, re-attach and copy them."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from measure_widget.model.errors import MeasureError, NotFoundError, did_you_mean
 from measure_widget.project.scope import Scope
-from measure_widget.project.service import Project
+from measure_widget.project.service import Project, open_project
 from measure_widget.store import projects
 from measure_widget.store.database import Database
 from measure_widget.store.merge import Merge, copies_of, head_of
 from measure_widget.store.projects import ProjectInfo
+from measure_widget.store.schema import OutdatedStoreError
+from measure_widget.store.sqlite import copy_database
 from measure_widget.workspace.checkout import checkout_at
 
 
@@ -94,6 +99,25 @@ class Catalog:
             row = projects.begin_change(self.store, info.key, info.name)
             projects.trash_project(self.store, row, trashed)
         return info
+
+
+@contextmanager
+def readable_project(store: str | None) -> Iterator[Project]:
+    """This project in that store. A file of an older format is read from an upgraded copy."""
+    project = open_project(store=store, read_only=True)
+    try:
+        project.revision()
+    except OutdatedStoreError:
+        if project.store.shared:
+            raise
+    else:
+        yield project
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        upgraded = open_project(store=Path(scratch, "store.sqlite"))
+        copy_database(Path(project.store.location), Path(upgraded.store.location))
+        with closing(upgraded.store):
+            yield upgraded
 
 
 def copy_project(source: Project, target: Project, restore_purged: bool = False) -> Merge:

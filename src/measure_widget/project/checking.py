@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from measure_widget.analysis.baseline import SHORT
-from measure_widget.analysis.evidence import Case
+from measure_widget.analysis.cases import Case
 from measure_widget.analysis.gate import status_of, why_uncompared
 from measure_widget.analysis.judge import judge_job
 from measure_widget.analysis.line import Mark
@@ -19,7 +19,7 @@ from measure_widget.model.run import Run
 from measure_widget.project.judging import Judging
 from measure_widget.project.reader import ProjectReader
 from measure_widget.store.cards import Selection
-from measure_widget.store.lines import Lines
+from measure_widget.store.lines import StoredLines
 from measure_widget.workspace.git_state import GitState, git_state
 
 _WORST_FIRST = ("worse", "unsettled", "better", "ok", "not_judged")
@@ -128,7 +128,7 @@ class Checking:
             run = latest if run_id == latest.run_id else self._project.run(run_id)
             yield self._subject(run, lines, is_here=bool(here))
 
-    def _runs_here(self, lines: Lines, latest: Run) -> list[str]:
+    def _runs_here(self, lines: StoredLines, latest: Run) -> list[str]:
         """The newest run of the judged code in each environment, on this branch if there is one."""
         branches = [self.branch]
         if self._state.commit:  # It may have been measured while detached, or before branching.
@@ -144,7 +144,7 @@ class Checking:
                         break
         return list(found.values())
 
-    def _latest_runs(self, lines: Lines) -> list[str]:
+    def _latest_runs(self, lines: StoredLines) -> list[str]:
         """The branch's newest run in each environment; or else those that name no branch."""
         own = list(lines.all(self.branch or "")) or list(lines.all(""))
         return [line.marks[-1].run_id for line in own]
@@ -153,7 +153,7 @@ class Checking:
         """The base, unless the run is on it."""
         return self.base if self.base != run.branch else None
 
-    def _subject(self, run: Run, lines: Lines, is_here: bool) -> _Subject:
+    def _subject(self, run: Run, lines: StoredLines, is_here: bool) -> _Subject:
         subject = _Subject(run, is_here, is_own=True)
         if is_here or not self.base:
             subject.cases = self._judging.cases(run, lines, self.base, ask_git=is_here)

@@ -4,15 +4,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from measure_widget.analysis.baseline import SHORT, Ancestry, Baseline
-from measure_widget.analysis.evidence import Case, gather
+from measure_widget.analysis.cases import Case, gather
 from measure_widget.analysis.judge import judge
 from measure_widget.analysis.line import Line
+from measure_widget.analysis.phrases import briefs
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.findings import JudgedQuantity, MoreRuns
 from measure_widget.model.run import Run
 from measure_widget.project.reader import ProjectReader
-from measure_widget.store.lines import Lines
+from measure_widget.store.lines import StoredLines
 from measure_widget.workspace.ancestry import ancestry_at, ancestry_at_fork, branch_tips
 from measure_widget.workspace.ci import pull_request_target
 
@@ -22,6 +23,11 @@ class Standing(NamedTuple):
     against_base: list[JudgedQuantity]
     """Empty on the default branch, or if that has nothing to compare with."""
     base: str | None
+
+    def in_brief(self) -> str:
+        """On another branch, what matters is how it stands against the base."""
+        against = briefs(self.against_base)
+        return f"against {self.base}: {against}" if against else briefs(self.own)
 
     def more_runs(self) -> MoreRuns | None:
         """`None` if nothing is unsettled."""
@@ -50,22 +56,41 @@ class Judging:
         """Whether git has such a branch, or the CI service is about to merge into it."""
         return bool(self._tips_of(name)) or name == pull_request_target()
 
-    def standing(self, card: Card, lines: Lines | None = None) -> Standing:
+    def standing(self, card: Card, lines: StoredLines | None = None) -> Standing:
         """How a card's latest run stands against its history, and against the default branch."""
         run = card.latest
-        if run.branch and run.excluded is None and card.run_count > 1 and card.quantities:
-            lines = lines or self._project.lines(run.id)
-            base = self.default_branch if len(lines.places) > 1 else None
-            if base not in (None, run.branch) and (cases := self.cases(run, lines, base)):
-                return Standing(card.quantities, judge(run, cases), base)
+        if card.run_count > 1 and card.quantities and self._is_off_default(run):
+            return self._against_default(run, card.quantities, lines or self._project.lines(run.id))
         return Standing(card.quantities, [], None)
+
+    def standing_of(self, run: Run, lines: StoredLines) -> Standing:
+        """The same for the latest run of any line."""
+        own = judge(run, self.cases(run, lines, None, ask_git=False))
+        if self._is_off_default(run):
+            return self._against_default(run, own, lines)
+        return Standing(own, [], None)
+
+    def _is_off_default(self, run: Run) -> bool:
+        return (
+            bool(run.branch) and not run.excluded and self.default_branch not in (None, run.branch)
+        )
+
+    def _against_default(self, run: Run, own: list[JudgedQuantity], lines: StoredLines) -> Standing:
+        cases = self.cases(run, lines, self.default_branch) if len(lines.places) > 1 else []
+        return (
+            Standing(own, judge(run, cases), self.default_branch)
+            if cases
+            else Standing(own, [], None)
+        )
 
     def runs_to_settle(self, card: Card) -> MoreRuns:
         if more := self.standing(card).more_runs():
             return more
         raise MeasureError(f"Nothing of {card.id!r} is unsettled, so there is nothing to confirm.")
 
-    def cases(self, run: Run, lines: Lines, base: str | None, ask_git: bool = True) -> list[Case]:
+    def cases(
+        self, run: Run, lines: StoredLines, base: str | None, ask_git: bool = True
+    ) -> list[Case]:
         """Without `base`, or on it, the run is held against those before it."""
         if (own := lines.get(run.branch, run.environment)) is None:
             return []
@@ -87,7 +112,7 @@ class Judging:
         return self._tips.get(branch or "", ())
 
 
-def _back_to_fork(lines: Lines, line: Line, ancestry: Ancestry) -> Line:
+def _back_to_fork(lines: StoredLines, line: Line, ancestry: Ancestry) -> Line:
     """A line holds only its newest runs. A branch may have left it before all of those."""
     commits = ((mark.commit or "")[:SHORT] for mark in line.marks)
     if line.first == 1 or not all(commit in ancestry.later for commit in commits):

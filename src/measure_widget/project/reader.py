@@ -15,7 +15,7 @@ from measure_widget.project.scope import Scope
 from measure_widget.store import cards, runs
 from measure_widget.store.cards import EVERYTHING, Selection
 from measure_widget.store.codec import DamageWarning
-from measure_widget.store.lines import Lines
+from measure_widget.store.lines import StoredLines
 from measure_widget.store.measurements import MeasurementRow, all_measurements, find_measurement
 from measure_widget.workspace.git_state import default_branch
 from measure_widget.workspace.metrics import load_metrics
@@ -111,9 +111,9 @@ class ProjectReader:
         """Of a measurement in the trash too."""
         return self.measurement(id, trashed=True).run_count
 
-    def lines(self, id: str) -> Lines:
+    def lines(self, id: str) -> StoredLines:
         """The summaries of a measurement's history: one for each branch and environment."""
-        return Lines(self.store, self.measurement(id, trashed=True), self.confinement.branch)
+        return StoredLines(self.store, self.measurement(id, trashed=True), self.confinement.branch)
 
     def measurements(self) -> list[MeasurementRow]:
         """Oldest first. Unless the project is confined, those in the trash too."""

@@ -1,16 +1,17 @@
-"""Reading the stored summaries of a measurement's lines."""
+"""The stored summaries of a measurement's lines."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from measure_widget.analysis.line import Line
 from measure_widget.model.run import Run
+from measure_widget.store.codec import to_ticks
 from measure_widget.store.database import Database
 from measure_widget.store.measurements import MeasurementRow
 from measure_widget.store.runs import load_runs
 
 
-class Lines:
+class StoredLines:
     """Each is read when it is first asked for: a measurement may have hundreds."""
 
     def __init__(
@@ -50,6 +51,26 @@ class Lines:
 
     def all(self, branch: str | None = None) -> Iterator[Line]:
         return filter(None, (self.get(*key) for key in self.places if branch in (None, key[0])))
+
+    def save(self, line: Line) -> None:
+        self._store.query(
+            """
+            INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?)
+            ON CONFLICT (measurement_id, branch, environment)
+            DO UPDATE SET latest_at = excluded.latest_at, state = excluded.state
+            """,
+            self._measurement.id,
+            line.branch or "",
+            line.environment or "",
+            self._measurement.project,
+            to_ticks(line.marks[-1].measured_at),
+            line.to_json(),
+        )
+
+    def drop(self, branch: str) -> None:
+        sql = "DELETE FROM lines WHERE measurement_id = ? AND branch = ?"
+        self._store.query(sql, self._measurement.id, branch)
+        self.loaded |= {key: None for key in self.loaded if key[0] == branch}
 
     def replayed(self, branch: str) -> dict[str, Line]:
         """A branch's lines by environment, made anew from its runs."""

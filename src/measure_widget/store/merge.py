@@ -49,6 +49,8 @@ class Head(NamedTuple):
     """Its number among those created at that time."""
     named_by_title: bool
     edits: list[Edit]
+    has_log: bool = True
+    """An export of format 1 has none. It may be an old backup, so it edits nothing that is here."""
 
 
 class Copy(NamedTuple):
@@ -88,6 +90,8 @@ class Merge:
     damaged: int = 0
     conflicts: list[str] = field(default_factory=list)
     """The ids of runs that are here with other numbers. Ours were kept."""
+    excluded: list[str] = field(default_factory=list)
+    """The ids of runs that the other store had excluded at a time that is not known."""
     grown: set[str] = field(default_factory=set)
     renamed: dict[str, str] = field(default_factory=dict)
     """The ids that the other store's measurements have here, where they differ."""
@@ -110,7 +114,10 @@ class Merge:
         for chunk in chain([first], chunks):
             if chunk is not first:
                 known = runs.known_runs(store, project, [copy.run_id for copy in chunk])
-            self._add_known([copy for copy in chunk if copy.run_id in known], known)
+            ours = [copy for copy in chunk if copy.run_id in known]
+            self.present += len(ours)
+            if head.has_log:
+                self._add_known(ours, known)
             for copy in chunk:
                 if copy.run_id not in known:
                     self._add_new(head, slug, copy)
@@ -132,6 +139,12 @@ class Merge:
                 yield f"{slug!r} was deleted in the other store, and is now in the trash here too."
             else:
                 yield f"{slug!r} was in the trash, and is restored with its history."
+        if self.excluded:
+            yield (
+                f"The other store had excluded {counted(len(self.excluded), 'run')} before its "
+                "upgrade, and that now holds here too. If you had put one back since, do so again "
+                f"with `measure-widget annotate`: {', '.join(self.excluded[:20])}."
+            )
         if self.purged:
             yield (
                 f"Left out {counted(self.purged, 'run')} that you purged here. "
@@ -190,7 +203,6 @@ class Merge:
         self.grown.add(slug)
 
     def _add_known(self, copies: list[Copy], known: dict[str, tuple[str, str]]) -> None:
-        self.present += len(copies)
         for slug in {known[copy.run_id][0] for copy in copies}:
             summary = self.writer.read(slug)
             assert summary
@@ -205,6 +217,10 @@ class Merge:
                 ):
                     self.writer.change(slug).add_edits(copy.run_id, stored, payload, log, edits)
                     self.edits += len(edits)
+                    if any(it.undated and it.field == "excluded" for it in edits) and not any(
+                        it.field == "excluded" for it in log
+                    ):
+                        self.excluded.append(copy.run_id)
 
     def _fuller(self, slug: str, stored: str, copy: Copy) -> str:
         """Of two copies of a run, the one that every store would choose: a stripped one never."""
@@ -231,7 +247,11 @@ class Merge:
 
     def _merge_head(self, head: Head, summary: Summary, is_new: bool) -> None:
         row = summary.row
-        if head.edits and (edits := _unseen(head.edits, summary.own_edits())):
+        if (
+            head.edits
+            and (is_new or head.has_log)
+            and (edits := _unseen(head.edits, summary.own_edits()))
+        ):
             self.writer.change(row.slug).add_own_edits(edits)
             self.edits += 0 if is_new else len(edits)
         theirs = to_ticks(head.created_at), rank(head.serial or serial_of(row.place), row.slug)

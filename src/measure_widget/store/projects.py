@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from measure_widget.model.errors import StoreError
 from measure_widget.model.fields import Model
 from measure_widget.model.times import now
+from measure_widget.store import schema
 from measure_widget.store.codec import from_ticks, to_ticks
 from measure_widget.store.database import Database
 from measure_widget.store.formats import require_known_format
@@ -41,13 +43,20 @@ def begin_change(store: Database, key: str, name: str) -> ProjectRow:
         """
         INSERT INTO projects (key, name, revision) VALUES (?, ?, 1)
         ON CONFLICT (key) DO UPDATE SET revision = projects.revision + 1
-        RETURNING id, revision, remotes, deleted_at, (SELECT MAX(version) FROM measure_format)
+        RETURNING id, revision, remotes, deleted_at,
+            (SELECT MAX(version) FROM measure_format), (SELECT MAX(summaries) FROM measure_format)
         """,
         key,
         name,
     )
-    *project, version = rows[0]
+    *project, version, summaries = rows[0]
     require_known_format(store, version)
+    if summaries != schema.SUMMARIES:
+        store.close()  # Opening it again rebuilds them.
+        raise StoreError(
+            f"Another version of measure-widget has rebuilt the summaries of {store.location}. "
+            "Nothing was changed. Try again, and use one version on all machines."
+        )
     return ProjectRow(*project)
 
 

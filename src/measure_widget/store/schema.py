@@ -10,15 +10,19 @@ SUMMARIES = 1
 """Raise this when a rule changes what summaries hold. Each store then rebuilds its own."""
 
 
+class OutdatedStoreError(StoreError):
+    """It can be read only after an upgrade, which needs write access."""
+
+
 def prepare(store: Database) -> None:
     """Create or upgrade the store, in one transaction. Refuse one that we cannot understand."""
     if (versions := stored_versions(store)) == (formats.VERSION, SUMMARIES):
         return
     if store.read_only:
         state = "was last written by another version" if versions[0] else "is empty"
-        raise StoreError(
-            f"The store {store.location} {state}, and is open read-only. "
-            "Run `measure-widget list` once with write access."
+        raise (OutdatedStoreError if versions[0] else StoreError)(
+            f"The store {store.location} {state}, and is open read-only. Run `measure-widget list` "
+            "once with write access, and with MEASURE_WIDGET_STORE set to that store."
         )
     with store.transaction():
         store.lock_schema()

@@ -7,6 +7,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -52,16 +53,7 @@ class SQLite(Database):
 
     def back_up(self, version: int) -> None:
         copy = self._path.with_name(f"{self._path.name}.format-{version}.bak")
-        try:
-            copy.touch(mode=0o600)
-            # Not a file copy: closing a second handle on the store would drop our lock on it.
-            copy.write_bytes(b"")
-            source, target = sqlite3.connect(self._path), sqlite3.connect(copy)
-            source.backup(target)
-            source.close()
-            target.close()
-        except (OSError, sqlite3.Error) as error:
-            raise StoreError(f"Cannot back up the store before upgrading it: {error}") from None
+        copy_database(self._path, copy)
 
     def refresh_statistics(self) -> None:
         """Our queries are written for the plans that SQLite picks without statistics."""
@@ -120,6 +112,17 @@ class SQLite(Database):
     def _explain(self, error: Any) -> str:
         cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"failed: {error}")
         return f"The store {self.location} {cause}. Nothing in it was changed."
+
+
+def copy_database(source: Path, target: Path) -> None:
+    """Not a file copy: closing a second handle on a store would drop our lock on it."""
+    try:
+        target.touch(mode=0o600)
+        target.write_bytes(b"")
+        with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+            old.backup(new)
+    except (OSError, sqlite3.Error) as error:
+        raise StoreError(f"Cannot copy the store before upgrading it: {error}") from None
 
 
 def _patiently(connection: sqlite3.Connection, sql: str, values: Sequence[Any] = ()) -> list[Row]:

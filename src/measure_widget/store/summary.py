@@ -14,8 +14,8 @@ from measure_widget.analysis.line import Line
 from measure_widget.model.edit import TRASHED, Edit, winners
 from measure_widget.model.identity import identity_of
 from measure_widget.model.run import Run
-from measure_widget.model.times import parse_duration
 from measure_widget.store import runs
+from measure_widget.store.branch_rows import save_branch, search_text
 from measure_widget.store.codec import (
     Order,
     decode,
@@ -27,8 +27,7 @@ from measure_widget.store.codec import (
 )
 from measure_widget.store.database import Database
 from measure_widget.store.edits import OF_MEASUREMENT, insert_edits, load_edits, new_edits
-from measure_widget.store.findings import findings_of, search_text
-from measure_widget.store.lines import Lines
+from measure_widget.store.lines import StoredLines
 from measure_widget.store.measurements import MeasurementRow, all_measurements
 
 _LAST = 2**63 - 1
@@ -49,7 +48,7 @@ class Summary:
     def __init__(self, store: Database, row: MeasurementRow, revision: int) -> None:
         self.row = row
         self._store, self._revision = store, revision
-        self._lines = Lines(store, row)
+        self._lines = StoredLines(store, row)
         self._tips: dict[str, _Tip] = {}
         self._labels: set[str] = set()
         self._is_new = not row.run_count
@@ -172,7 +171,8 @@ class Summary:
         self.catch_up()
         self._save_lines()
         for branch in self._changed | self._borrowers():
-            self._save_branch(branch)
+            tip = self._tip(branch)
+            save_branch(self._store, self.row, self._lines, branch, tip.order, tip.run)
         if self._trash_may_differ:
             self.row.deleted_at = self._deleted_at()
         self._save_row()
@@ -206,12 +206,9 @@ class Summary:
             self._store.insert_later(sql, self.row.project, label, self.row.id)
 
     def _replay(self, branch: str) -> None:
-        sql = "DELETE FROM lines WHERE measurement_id = ? AND branch = ?"
-        self._store.query(sql, self.row.id, branch)
-        loaded = self._lines.loaded
-        loaded |= {key: None for key in loaded if key[0] == branch}
+        self._lines.drop(branch)
         for environment, line in self._lines.replayed(branch).items():
-            loaded[branch, environment] = line
+            self._lines.loaded[branch, environment] = line
             self._grown.add((branch, environment))
         self._tips[branch] = self._stored_tip(branch)
         self._changed.add(branch)
@@ -225,15 +222,7 @@ class Summary:
         for key in self._grown:
             if line := self._lines.loaded[key]:
                 shifts += (shift.model_dump(mode="json") for shift in line.shifts(None))
-                self._store.query(
-                    """
-                    INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?)
-                    ON CONFLICT (measurement_id, branch, environment)
-                    DO UPDATE SET latest_at = excluded.latest_at, state = excluded.state
-                    """,
-                    *(self.row.id, *key, self.row.project),
-                    *(to_ticks(line.marks[-1].measured_at), line.to_json()),
-                )
+                self._lines.save(line)
         self.row.shifts = to_json(sorted(shifts, key=_line_of)).decode()
 
     def _stored_shifts(self) -> list[dict[str, Any]]:
@@ -252,43 +241,6 @@ class Summary:
             sql = f"SELECT branch FROM lines WHERE measurement_id = ? AND {find}(state, ?) > 0"
             values = list(self._lent)
         return {branch for (branch,) in self._store.query(sql, self.row.id, *values)}
-
-    def _save_branch(self, branch: str) -> None:
-        tip = self._tip(branch)
-        if tip.order is None:
-            sql = "DELETE FROM branches WHERE measurement_id = ? AND branch = ?"
-            self._store.query(sql, self.row.id, branch)
-            return
-        described: tuple[Any, ...] = ("", None, self.row.slug.casefold(), "{}", "[]")
-        if run := tip.run:
-            order, environment = tip.order, run.environment or ""
-            findings, quantities = findings_of(
-                run,
-                self._lines,
-                lambda: runs.run_before(self._store, self.row, branch, order, environment),
-            )
-            lasts = run.stale_after and parse_duration(run.stale_after)
-            described = (
-                run.run_id,
-                to_ticks(run.measured_at + lasts) if lasts else None,
-                search_text(run),
-                findings.model_dump_json(exclude_defaults=True),
-                to_json(quantities).decode(),
-            )
-        self._store.query(
-            """
-            INSERT INTO branches (
-                measurement_id, branch, project_id, latest_at,
-                latest_run, stale_at, search, findings, quantities
-            ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT (measurement_id, branch) DO UPDATE SET
-                latest_at = excluded.latest_at,
-                latest_run = excluded.latest_run, stale_at = excluded.stale_at,
-                search = excluded.search, findings = excluded.findings,
-                quantities = excluded.quantities
-            """,
-            *(self.row.id, branch, self.row.project, tip.order[0], *described),
-        )
 
     def _newest_branch(self) -> str:
         rows = self._store.query(

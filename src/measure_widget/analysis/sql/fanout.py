@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from measure_widget.analysis.sql.joins import Joins, Source, subquery_of
+from measure_widget.analysis.sql.joins import JoinedTable, Joins, subquery_of
 from measure_widget.analysis.sql.parsing import statements
 from measure_widget.analysis.words import singular, vocabulary, words
 
@@ -103,7 +103,7 @@ def _miscounted(call: exp.Expr, title: str, joins: Joins) -> str | None:
     return first if first in joins.repeated and _counts(call, title, joins.sources[first]) else None
 
 
-def _counts(call: exp.Expr, title: str, source: Source) -> bool:
+def _counts(call: exp.Expr, title: str, source: JoinedTable) -> bool:
     """Whether a count's name, or else the title, says that it counts this table's rows."""
     label = words(call.parent.alias) if call.parent else []
     if _GENERIC.issuperset(label):

@@ -26,7 +26,7 @@ _PICKS_ONE = vocabulary("primary current latest default main rn rnk rank first l
 _KEY = re.compile(r"(?:[a-z]{1,2}_)??(.*?)_?(?:id|uuid|key|pk|sk|code|number|no)")
 
 
-class Source(NamedTuple):
+class JoinedTable(NamedTuple):
     name: str
     nouns: list[str]
     """The words of its name, in the singular."""
@@ -52,7 +52,7 @@ class Joins:
         tables = [select.args["from_"].this] if select.args.get("from_") else []
         tables += [join.this for join in joins if join.kind not in ("SEMI", "ANTI")]
         self.select = select
-        self.sources: dict[str, Source] = {
+        self.sources: dict[str, JoinedTable] = {
             table.alias_or_name.lower(): _source(table, named) for table in tables
         }
         self._keys: dict[tuple[str, str], set[str]] = {}
@@ -65,7 +65,7 @@ class Joins:
         self.repeated = {alias: by for alias in self.sources if (by := self._repeated_by(alias))}
         """For each table whose rows are repeated: a table that has many rows for one of them."""
 
-    def _repeated_by(self, start: str) -> Source | None:
+    def _repeated_by(self, start: str) -> JoinedTable | None:
         seen, pending = {start}, [start]
         while pending:
             here = pending.pop()
@@ -120,10 +120,10 @@ def subquery_of(table: exp.Expr, named: dict[str, exp.Expr]) -> exp.Expr | None:
     return named.get(table.name.lower()) if isinstance(table, exp.Table) else table.unnest()
 
 
-def _source(table: exp.Expr, named: dict[str, exp.Expr]) -> Source:
+def _source(table: exp.Expr, named: dict[str, exp.Expr]) -> JoinedTable:
     name = (table.name if isinstance(table, exp.Table) else table.alias) or "a subquery"
     stem = re.sub(r"(?i)\.(csv|parquet|jsonl?)$", "", name)
-    source = Source(name, [singular(word) for word in words(stem)] or [name])
+    source = JoinedTable(name, [singular(word) for word in words(stem)] or [name])
     inner = subquery_of(table, named)
     if inner is None:
         return source

@@ -2,10 +2,11 @@ from typing import Any
 
 import click
 
-from measure_widget.cli.output import json_option, print_json, print_table, say
-from measure_widget.cli.phrases import change, local_time, result
+from measure_widget.analysis.phrases import result_text
+from measure_widget.cli.output import json_option, local_time, print_json, print_table, say
 from measure_widget.model.card import Card
 from measure_widget.project import Selection, open_project
+from measure_widget.project.judging import Judging
 
 
 @click.command()
@@ -27,8 +28,9 @@ def command(words: tuple[str, ...], limit: int, offset: int, as_json: bool, **ch
     if as_json:
         print_json(cards)
     elif cards:
+        judging = Judging(project)
         columns = ("ID", "TITLE", "LATEST", "CHANGE", "RUNS", "BRANCH", "UPDATED", "")
-        print_table(columns, map(_row, cards), right=[2, 4])
+        print_table(columns, (_row(card, judging) for card in cards), right=[2, 4])
         if len(cards) == limit and (more := project.count(Selection(**chosen)) - offset - limit):
             say(f"{more:,} more: use --limit or --offset.", dim=True)
     elif any(chosen.values()) or offset or not limit:
@@ -40,20 +42,20 @@ def command(words: tuple[str, ...], limit: int, offset: int, as_json: bool, **ch
         )
 
 
-def _row(card: Card) -> tuple[object, ...]:
+def _row(card: Card, judging: Judging) -> tuple[object, ...]:
     run = card.latest
     marks = [check.code for check in run.checks]
     if card.stale:
         marks.insert(0, "stale")
     when = local_time(card.updated_at)
-    moved = change(card.quantities)
+    moved = judging.standing(card).in_brief()
     return (
         card.id,
         card.title,
-        result(run),
+        result_text(run),
         moved,
         card.run_count,
-        run.branch,
+        " · ".join(filter(None, [run.branch, run.environment])),
         when,
         " ".join(marks),
     )

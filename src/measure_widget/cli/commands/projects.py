@@ -3,17 +3,17 @@ import click
 from measure_widget.cli.output import (
     confirm,
     json_option,
+    local_time,
     print_json,
     print_table,
     say,
     warn,
     yes_option,
 )
-from measure_widget.cli.phrases import local_time
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
-from measure_widget.project.catalog import Catalog, copy_project
+from measure_widget.project.catalog import Catalog, copy_project, readable_project
 from measure_widget.store import open_store
 from measure_widget.store.projects import ProjectInfo
 from measure_widget.workspace.user import store_location
@@ -87,12 +87,14 @@ def attach(catalog: Catalog, project: str | None) -> None:
 @click.option("--to", "target", metavar="STORE", help="A file or URL. Default: the current store.")
 def copy(source: str | None, target: str | None) -> None:
     """Copy this project, whole, between stores. Repeating it brings new runs and edits."""
-    origin, destination = open_project(store=source, read_only=True), open_project(store=target)
-    if origin.store.location == destination.store.location:
-        raise MeasureError("Both stores are the same. Name another with --from or --to.")
-    if not origin.measurements():
-        raise MeasureError(f"{origin.store.location} has no runs of the project {origin.name!r}.")
-    merge = copy_project(origin, destination)
+    destination = open_project(store=target)
+    with readable_project(source) as origin:
+        if origin.store.location == destination.store.location:
+            raise MeasureError("Both stores are the same. Name another with --from or --to.")
+        if not origin.measurements():
+            place = open_project(store=source, read_only=True).store.location
+            raise MeasureError(f"{place} has no runs of the project {origin.name!r}.")
+        merge = copy_project(origin, destination)
     edits = f" and {counted(merge.edits, 'edit')}" if merge.edits else ""
     say(f"Copied {counted(merge.writer.added, 'run')}{edits} to {destination.store.location}.")
     if merge.present:

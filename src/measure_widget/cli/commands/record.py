@@ -5,8 +5,8 @@ from typing import IO, Any, TypeVar
 
 import click
 
+from measure_widget.analysis.phrases import briefs, result_text
 from measure_widget.cli.output import json_option, print_json, say, warn
-from measure_widget.cli.phrases import change, result
 from measure_widget.model.chart import KINDS
 from measure_widget.model.errors import FilingError
 from measure_widget.model.filing import Filing
@@ -103,10 +103,13 @@ def _file_one(project: Project, filing: Filing, as_json: bool) -> None:
         return
     is_latest = card.latest.run_id == run.run_id
     standing = Judging(project).standing(card) if is_latest else None
-    moved = change(standing.own) if standing else ""
-    say(f"Filed {card.id}, run {card.run_count:,}: {', '.join(filter(None, [result(run), moved]))}")
+    where = f" in {run.environment}" if run.environment else ""
+    moved = briefs(standing.own) if standing else ""
+    say(
+        f"Filed {card.id}, run {card.run_count:,}{where}: {', '.join(filter(None, [result_text(run), moved]))}"
+    )
     if standing and standing.against_base:
-        say(f"  against {standing.base}: {change(standing.against_base)}")
+        say(f"  against {standing.base}: {briefs(standing.against_base)}")
     if more := standing and standing.more_runs():
         base = f", and {more.of_base} at {(more.base_commit or '')[:7]}" if more.of_base else ""
         say(f"  unsettled: file {counted(more.here, 'more run')} of this code{base}.", fg="yellow")

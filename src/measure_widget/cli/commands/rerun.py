@@ -6,6 +6,7 @@ import click
 from measure_widget.agents.clients import client_named
 from measure_widget.agents.requests.reruns import NeedsChoice, Reruns
 from measure_widget.agents.requests.types import Request
+from measure_widget.analysis.phrases import result_text
 from measure_widget.cli.asking import (
     approve_option,
     branch_option,
@@ -15,7 +16,6 @@ from measure_widget.cli.asking import (
     with_approval,
 )
 from measure_widget.cli.output import json_option, print_json, say, warn
-from measure_widget.cli.phrases import result
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.findings import MoreRuns
@@ -124,6 +124,6 @@ def _await(reruns: Reruns, request: Request, deadline: float | None) -> Request:
 def _progress(reruns: Reruns, request: Request) -> str:
     if request.run_id:
         run = reruns.project.run(request.run_id)
-        return f"{run.id}: done, {result(run)}. {request.reason or run.claim}"
+        return f"{run.id}: done, {result_text(run)}. {request.reason or run.claim}"
     agent = client_named(request.client).label
     return f"{request.measurement}: {request.state} ({agent}, session {request.session})."

@@ -3,8 +3,7 @@ import click
 from measure_widget.agents.requests.reruns import Reruns
 from measure_widget.agents.requests.types import Schedule
 from measure_widget.cli.asking import approve_option, branch_option, with_approval
-from measure_widget.cli.output import json_option, print_json, print_table, say
-from measure_widget.cli.phrases import local_time
+from measure_widget.cli.output import json_option, local_time, print_json, print_table, say
 from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
 

@@ -14,7 +14,7 @@ from measure_widget.panel.views import (
     Headline,
     Items,
     NumberRows,
-    Table,
+    TableBlock,
     Text,
 )
 
@@ -65,7 +65,7 @@ def _block(block: Block) -> str:
             return (_bold(f"{block.value} {block.unit or ''}") + note).rstrip()
         case Figure():
             return ""
-        case Table():
+        case TableBlock():
             return _table(block)
         case NumberRows():
             return _table(block.as_table())
@@ -82,7 +82,7 @@ def _block(block: Block) -> str:
             assert_never(block)
 
 
-def _table(block: Table) -> str:
+def _table(block: TableBlock) -> str:
     rows = [[it if isinstance(it, str) else it.text for it in row] for row in block.rows[:MAX_ROWS]]
     numeric = [index for index, column in enumerate(block.columns) if column.numeric]
     text = table([column.name for column in block.columns], rows, numeric)

@@ -105,7 +105,7 @@ class _Runs:
         if named_by_title is None:
             named_by_title = looks_made_from(first.title, first.id)
         created_at = facts.created_at or first.measured_at
-        return Head(first.id, created_at, facts.place, named_by_title, edits)
+        return Head(first.id, created_at, facts.place, named_by_title, edits, self._version > 1)
 
 
 def _checked(record: dict[str, Any]) -> tuple[Run, Copy]:

@@ -5,7 +5,6 @@ The facts are `runs.payload`, `edits`, `purged`, and a measurement's id, creatio
 Times are microseconds since the epoch. '' stands for no branch, no environment and no run.
 """
 
-from datetime import timedelta
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -135,8 +134,7 @@ def _move_runs(store: Database, measurement: int, project: int) -> tuple[str, in
                 edited = {name: run.pop(name) for name in RUN_FIELDS if name in run}
                 run.pop("id", None)
                 payload = to_json(run | {"serial": serial}).decode()
-            # Just after the run, so that these win over the same fields in an older export.
-            at = from_ticks(newest) + timedelta(microseconds=1)
+            at = from_ticks(newest)
             for name, value in edited.items():
                 _add_edit(store, project, measurement, run_id, Edit.given(run_id, at, name, value))
             store.insert_later(

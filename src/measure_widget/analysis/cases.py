@@ -5,11 +5,11 @@ from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from measure_widget.analysis.baseline import Baseline, Point, Sides, together
+from measure_widget.analysis.baseline import Baseline, LineRun, Sides, together
 from measure_widget.analysis.likeness import method_of, same_machine
 from measure_widget.analysis.line import Line, Mark, Stretch
 from measure_widget.analysis.nature import bounds, is_noisy, is_timed, starts_noisy
-from measure_widget.analysis.noise import Side
+from measure_widget.analysis.noise import Side, split_at_jump
 from measure_widget.model.quantities import Quantity, tracked
 from measure_widget.model.run import Run
 
@@ -41,7 +41,7 @@ def gather(run: Run, own: Line, baseline: Baseline) -> list[Case]:
     number = own.number_of(run.run_id)
     if number is None or not (quantities := tracked(run)):
         return []
-    gatherer = _Gatherer(run, Point(own, number, own.mark(number)), baseline)
+    gatherer = _Gatherer(run, LineRun(own, number, own.mark(number)), baseline)
     return [case for case in map(gatherer.case, quantities) if case]
 
 
@@ -64,7 +64,7 @@ class _Picks(NamedTuple):
 class _Gatherer:
     """A run's quantities were mostly measured in the same runs, so those are picked only once."""
 
-    def __init__(self, run: Run, point: Point, baseline: Baseline) -> None:
+    def __init__(self, run: Run, point: LineRun, baseline: Baseline) -> None:
         self._run, self._point, self._baseline = run, point, baseline
         self._method, self._is_own = method_of(run), baseline.branch is None
         self._sides: dict[bool, tuple[Sides, Sides]] = {}
@@ -89,6 +89,8 @@ class _Gatherer:
         # If all the runs are of one code state, each stands by itself.
         if noisy and len(pooled.new) > 1 and (other := self._side(pooled.base, quantity, columns)):
             (new, _), (base, mark) = self._side(pooled.new, quantity, columns) or judged, other
+        elif noisy and self._is_own and together(mark, self._point.mark):
+            base, new = split_at_jump(base, new)
         history = self._history(columns[id(self._point.line)], timed) if self._is_own else []
         previous = history[-2] if len(history) > 1 else base.values[-1]
         return Case(
@@ -105,7 +107,7 @@ class _Gatherer:
         )
 
     def _side(
-        self, points: list[Point], quantity: Quantity, columns: dict[int, _Column | None]
+        self, points: list[LineRun], quantity: Quantity, columns: dict[int, _Column | None]
     ) -> tuple[Side, Mark] | None:
         """The quantity's values at those points, and the last run that has one."""
         if id(points) not in self._lines:
@@ -128,9 +130,9 @@ class _Gatherer:
             [tables[line][at] for line, at in picks.places], picks.together, error
         ), picks.last
 
-    def _column(self, line: Line, points: list[Point], quantity: Quantity) -> _Column | None:
+    def _column(self, line: Line, points: list[LineRun], quantity: Quantity) -> _Column | None:
         """The stretch of the line's last point, if that is alike: none reaches across a break."""
-        if not (stretches := line.stretches.get(quantity.name or "")):
+        if not (stretches := line.stretches.get(line.key_of(quantity))):
             return None
         numbers = (it.number for it in reversed(points) if it.line is line)
         stretch = next((it for n in numbers for it in stretches if it.holds(n)), None)
@@ -157,7 +159,7 @@ class _Gatherer:
         return not all(same_machine(it, self._point.mark.machine) for it in machines)
 
 
-def _pick(points: list[Point], columns: dict[int, _Column]) -> _Picks | None:
+def _pick(points: list[LineRun], columns: dict[int, _Column]) -> _Picks | None:
     positions = {
         line: {number: at for at, number in enumerate(column.stretch.numbers)}
         for line, column in columns.items()

@@ -6,7 +6,7 @@ from functools import cached_property
 from measure_widget.analysis.durations import spoken
 from measure_widget.analysis.line import Line
 from measure_widget.analysis.nature import is_timed
-from measure_widget.analysis.phrases import brief
+from measure_widget.analysis.phrases import brief, result_text
 from measure_widget.model.card import Card
 from measure_widget.model.errors import NotFoundError
 from measure_widget.model.findings import Delta
@@ -19,10 +19,11 @@ from measure_widget.panel.trend import trend_figure
 from measure_widget.panel.views import Block, NumberRow, NumberRows, Text
 from measure_widget.project import Project
 from measure_widget.project.judging import Judging, Standing
-from measure_widget.store.lines import Lines
+from measure_widget.store.lines import StoredLines
 
 FIRST_ROWS = 10
 OPENABLE_IN_A_FILE = 50
+OTHER_ENVIRONMENTS = 8
 _SPARK_POINTS = 30
 _URGENCY = {"worse": 0, "better": 1, "unsettled": 2}
 
@@ -56,18 +57,39 @@ class Numbers:
         run, title = self._run, " · ".join(filter(None, [self._run.title, name]))
         if self._card:
             own = self._own_line
-            if shift := own and own.current_shift(name):
+            if shift := own and own.current_shift(own.key_of(quantity)):
                 yield movement.shift_text(shift, quantity.higher_is_better)
             if delta := self._base_deltas.get(name):
                 against = movement.delta_text(delta, quantity.unit, self.standing.base)
                 yield against.model_copy(update={"label": f"{run.branch}:"})
-            shifts = own.shifts(name) if own else []
+            shifts = own.shifts(own.key_of(quantity)) if own else []
             usual = self._base_deltas.get(name) or self._deltas.get(name)
             yield from filter(None, [trend_figure(quantity, title, self._lines, shifts, usual)])
             if (count := len(self._all_lines.places)) > len(COLOURS):
                 text = f"The trend shows {len(COLOURS)} of {count} branches: the most recent."
                 yield Text(text=text, tone="muted")
         yield from filter(None, [distribution_figure(quantity, title)])
+
+    def other_environments(self) -> Iterator[Text]:
+        """A card shows one environment. How each other one stands on its branch is a line."""
+        run = self._run
+        places = self._all_lines.places if self._card and self._quantities else []
+        others = [
+            it for it in places if it[0] == (run.branch or "") and it[1] != (run.environment or "")
+        ]
+        for place in others[:OTHER_ENVIRONMENTS]:
+            if line := self._all_lines.get(*place):
+                latest = self._project.run(line.marks[-1].run_id)
+                standing = self._judging.standing_of(latest, self._all_lines)
+                deltas = [it.delta for it in standing.own + standing.against_base if it.delta]
+                worst = min(
+                    deltas, key=lambda it: _URGENCY.get(it.verdict, len(_URGENCY)), default=None
+                )
+                yield Text(
+                    label=f"In {latest.environment or 'no environment'}:",
+                    text=", ".join(filter(None, [result_text(latest), standing.in_brief()])),
+                    tone=movement.verdict_tone(worst) if worst else "muted",
+                )
 
     def opened(self, name: str) -> list[Block]:
         """What a named number's row opens."""
@@ -140,7 +162,7 @@ class Numbers:
         return {it.name: it.delta for it in self.standing.against_base if it.delta}
 
     @cached_property
-    def _all_lines(self) -> Lines:
+    def _all_lines(self) -> StoredLines:
         return self._project.lines(self._run.id)
 
     @cached_property
