@@ -2,6 +2,7 @@
 
 import json
 import os
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -107,7 +108,8 @@ def test_running_an_old_commit_again_does_not_fail_the_head(monkeypatch, measure
 
 def test_an_experiment_on_the_base_is_not_the_base(repo):
     file(100)
-    (repo / "README.md").write_text("experiment")
+    commit()
+    (repo / "README.md").write_text("abandoned")
     file(10)
     git(".", "checkout", ".")
     branch()
@@ -144,7 +146,7 @@ def test_a_forks_branch_named_main_is_not_main(monkeypatch):
     for _ in range(3):
         git(".", "switch", "--detach", "main")
         commit()
-        assert file(500).latest.branch == "fork:main"
+        assert file(500).latest.branch == "pull-request:main"
         assert check("--base", "main") == (1, {"m": "worse"})
 
 
@@ -177,8 +179,9 @@ def test_strict_fails_what_is_unsettled(project):
 @pytest.mark.parametrize("depth", [["--depth=1"], []], ids=["shallow", "full"])
 @pytest.mark.parametrize("history", ["filed", "imported"])
 @pytest.mark.parametrize(("value", "code"), [(70, 0), (90, 1)])
+@pytest.mark.parametrize("base_is_measured", [True, False])
 def test_the_checkout_that_github_makes_for_a_pull_request(
-    repo, tmp_path, monkeypatch, depth, history, value, code
+    repo, tmp_path, monkeypatch, depth, history, value, code, base_is_measured
 ):
     def on_main(size):
         stamps = {"measured_at": "2026-01-01", "commit": commit()}
@@ -188,11 +191,13 @@ def test_the_checkout_that_github_makes_for_a_pull_request(
     branch()
     git(".", "switch", "main")
     runs.append(on_main(70))
+    if not base_is_measured:
+        commit()
     git(".", "switch", "--detach")
     git(".", "merge", "--no-ff", "--no-edit", "feature")
     git(".", "update-ref", "refs/pull/7/merge", "HEAD")
     git(".", "switch", "main")
-    runs.append(on_main(10))
+    runs.append(on_main(10) | {"measured_at": datetime.now(UTC) + timedelta(minutes=1)})
 
     job = tmp_path / "job"
     git(tmp_path, "init", job)
@@ -212,6 +217,7 @@ def test_the_checkout_that_github_makes_for_a_pull_request(
         file(**run)
     file(value)
     assert check("--base", "main") == (code, {"m": "worse" if code else "unchanged"})
+    assert "feature: " in cli("show", "m", "--branch=feature").stdout
 
 
 @pytest.mark.parametrize(
@@ -222,6 +228,16 @@ def test_the_checkout_that_github_makes_for_a_pull_request(
         ({"JENKINS_URL": "x", "BRANCH_NAME": "PR-1", "CHANGE_BRANCH": "a"}, "a"),
         ({"JENKINS_URL": "x", "BRANCH_NAME": "v1", "TAG_NAME": "v1"}, None),
         ({"BRANCH_NAME": "not-ci"}, None),
+        ({"JENKINS_URL": "x", "GIT_BRANCH": "refs/remotes/origin/a/b"}, "a/b"),
+        ({"GITHUB_HEAD_REF": "main", "GITHUB_BASE_REF": "develop"}, "pull-request:main"),
+        (
+            {
+                "GITHUB_REF": "refs/heads/main",
+                "GITHUB_EVENT_NAME": "issue_comment",
+                "GITHUB_SHA": "0",
+            },
+            None,
+        ),
         ({"BUILD_SOURCEBRANCH": "refs/heads/a/b"}, "a/b"),
         ({"BUILD_SOURCEBRANCH": "refs/tags/v1"}, None),
         (
@@ -254,3 +270,62 @@ def test_the_summary_of_a_large_suite_stays_short(project):
     shown, _, folded = printed.partition("<details>")
     assert ("1 worse, 999" in shown, "file 500" in shown, "999 passed" in folded) == (True,) * 3
     assert len(printed) < 6000
+
+
+def test_local_changes_come_after_their_commit_whichever_is_measured_first(repo):
+    (repo / "README.md").write_text("smaller")
+    file(50)
+    git(".", "stash")
+    file(100)
+    assert check()[0] == 0
+    git(".", "stash", "pop")
+    assert check() == (0, {"m": "better"})
+
+
+def test_a_run_of_the_merge_base_counts_after_a_fast_forward():
+    file(100)
+    branch()
+    file(50)
+    git(".", "switch", "main")
+    git(".", "merge", "feature")
+    assert check("--base", "main") == check() == (0, {"m": "better"})
+    branch("next")
+    file(90)
+    assert check("--base", "main") == (1, {"m": "worse"})
+
+
+def test_running_a_job_again_does_not_excuse_its_regression():
+    file(100)
+    commit()
+    for _ in range(3):
+        file(120)
+        assert check() == (1, {"m": "worse"})
+
+
+def test_a_reused_branch_name_is_not_compared_with_its_former_self():
+    branch()
+    file(50)
+    git(".", "switch", "main")
+    branch()
+    file(100)
+    assert check() == (0, {"m": "unknown"})
+
+
+def test_a_number_is_judged_though_a_later_run_of_the_same_code_lacks_it(project):
+    file(None, values={"a": 1, "b": 1})
+    branch()
+    file(None, values={"a": 9})
+    file(None, values={"b": 1})
+    assert [(row.name, row.failed) for row in project.check(base="main")] == [
+        ("a", True),
+        ("b", False),
+    ]
+    assert "Not in this run, unlike the last: a." in cli("show", "m").stdout
+
+
+def test_the_markdown_export_leads_with_what_got_worse():
+    file(100)
+    branch()
+    file(800)
+    shown = cli("export", "-o-", "--format=md").stdout.partition("<details")[0]
+    assert "| FAIL | Size (m) | 100 kB | 800 kB | +700% |" in shown

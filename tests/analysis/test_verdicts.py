@@ -224,3 +224,22 @@ def test_list_shows_a_branch_against_the_default_one(time, repo):
     commit(repo)
     time(800)
     assert "against main: +700% worse" in cli("list").stdout
+
+
+def test_runs_of_one_code_state_that_disagree_wildly_are_not_averaged(time, project, repo):
+    file_values(project, STEADY, branch="main", **TIMING)
+    time(1)
+    delta = time(1300).delta
+    assert (delta.verdict, delta.level) == ("unsettled", 1300)
+
+
+@pytest.mark.parametrize(("threshold", "failed"), [(None, False), (5, True), (25, False)])
+def test_a_threshold_decides_an_unsettled_change_outside_the_usual_range(
+    project, threshold, failed
+):
+    file_values(project, [*STEADY, 120], branch="main", **TIMING)
+    assert project.check(threshold=threshold)[0].failed == failed
+
+
+def test_a_weekly_figure_that_wobbles_needs_no_second_reading(project):
+    assert file_values(project, [1000, 1100, 950, 1200, 900, 1300], **COUNT).delta.more_runs == 0

@@ -296,3 +296,15 @@ def test_an_export_of_format_1_is_restored_in_its_order(fresh, load):
     assert load(project, archive).edits == 0
     seen = [(run.value, run.excluded or run.note) for run in project.history("a")]
     assert seen == [(1, None), (2, "Odd"), (3, None), (4, "Fine")]
+
+
+def test_a_chosen_id_does_not_swallow_an_unrelated_card_named_by_its_title(fresh, merge):
+    ours, theirs = fresh(), fresh()
+    ours.record(**number(title="Size", query="du"))
+    theirs.record(**number(id="size", title="Shoe size", query="shoes"))
+    for _ in range(2):
+        merge(theirs, ours)
+    assert [(card.title, card.run_count) for card in ours.cards()] == [
+        ("Shoe size", 1),
+        ("Size", 1),
+    ]

@@ -45,7 +45,7 @@ function Confirm({ card, canSend }: Props) {
   const ask = () => act({ name: canSend ? "rerun" : "prompt", id: card.id, args: { confirm: "" } });
   return (
     <div class="mw-row mw-activity">
-      <span>Noise could explain the change.</span>
+      <span>{card.unsettled}</span>
       <button type="button" class="mw-button" onClick={ask}>
         Confirm
       </button>

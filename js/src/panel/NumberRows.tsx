@@ -32,8 +32,10 @@ function Row({ row }: { row: NumberRow }) {
   const cells = (
     <>
       <bdi class="mw-name">{row.name}</bdi>
-      <Sparkline heights={row.sparkline} />
-      <b>{row.value}</b>
+      <span class="mw-reading">
+        <Sparkline heights={row.sparkline} />
+        <b>{row.value}</b>
+      </span>
       {row.notes.length > 0 && (
         <span class="mw-notes mw-dotted">
           {row.notes.map((note) => (

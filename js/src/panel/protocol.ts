@@ -375,9 +375,9 @@ export interface CardView {
    */
   rerunnable: boolean;
   /**
-   * @default false
+   * @default null
    */
-  unsettled: boolean;
+  unsettled: string | null;
   /**
    * @default []
    */

@@ -1,6 +1,7 @@
 """Which runs a run is judged with, and which it is judged against."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ class Ancestry(NamedTuple):
     later: frozenset[str]
     """Commits that must not be compared with, since they came after it."""
     shallow: bool = False
+    merged_at: float = math.inf
+    """If only a pull request's merge commit tells of the base: when that commit was made."""
 
 
 class LineRun(NamedTuple):
@@ -52,34 +55,36 @@ class Baseline:
     line: Line | None = None
     """That branch's line."""
     ancestry: Ancestry | None = None
+    merged: Sequence[Line] = ()
+    """Other branches' lines that hold the merge base itself, as after a fast-forward."""
 
     def sides(self, run: LineRun, timed: bool) -> tuple[Sides, Sides]:
         """With the run alone, and with those of its code state. `timed` keeps to one machine."""
         machine = run.mark.machine if timed else None
         others = [it for it in _points(run.line, machine) if it.number != run.number]
         new = [it for it in others if it.number < run.number and together(it.mark, run.mark)]
-        pooled = {it.number for it in new}
+        pooled = {it.mark.run_id for it in new}
 
         if self.branch is not None:
-            base = self._of_base(self.branch, machine, run, pooled)
+            base = self._of_base(self.branch, machine, pooled | {run.mark.run_id})
             return Sides(base, [run]), Sides(base, [*new, run])
         before = self._before(run, others)
         alone = Sides(self._with_stand_ins(before, run, machine), [run])
         if not new:
             return alone, alone
-        other_code = [it for it in before if it.number not in pooled]
+        other_code = [it for it in before if it.mark.run_id not in pooled]
         return alone, Sides(self._with_stand_ins(other_code, run, machine), [*new, run])
 
-    def _of_base(
-        self, branch: str, machine: str | None, run: LineRun, pooled: set[int]
-    ) -> list[LineRun]:
+    def _of_base(self, branch: str, machine: str | None, judged: set[str]) -> list[LineRun]:
         base = self._at_fork(_points(self.line, machine))
-        stand_ins = self._stand_ins(_points(self.stand_in(), machine), (branch,))
-        if run.line.branch is None:
-            stand_ins = [it for it in stand_ins if it.number not in {run.number, *pooled}]
+        lent = self._stand_ins(_points(self.stand_in(), machine), (branch,))
         if len(base) >= FEW:  # Those that git places are the base's own, filed while detached.
-            stand_ins = [it for it in stand_ins if self._position(it.mark) is not None]
-        return self._at_fork(stand_ins + base) if stand_ins else base
+            lent = [it for it in lent if self._position(it.mark) is not None]
+        for line in self.merged:
+            merged = (it for it in _points(line, machine) if not it.mark.changes)
+            lent += (it for it in merged if self._position(it.mark) == 0)
+        lent = [it for it in lent if it.mark.run_id not in judged]
+        return self._at_fork(lent + base) if lent else base
 
     def _with_stand_ins(
         self, base: list[LineRun], run: LineRun, machine: str | None
@@ -118,7 +123,7 @@ class Baseline:
     def _before(self, run: LineRun, points: list[LineRun]) -> list[LineRun]:
         """The runs of earlier code: by git, or else by when each commit was first measured."""
         commit = run.mark.commit
-        if len({it.mark.commit for it in points} | {commit}) == 1:
+        if len({it.mark.code_state for it in (*points, run)}) == 1:
             return [it for it in points if it.number < run.number]
         first_seen = {mark.commit: number for number, mark in reversed(run.line.numbered())}
 
@@ -126,7 +131,11 @@ class Baseline:
             return first_seen[point.mark.commit] if point.mark.commit else point.number
 
         def is_before(point: LineRun) -> bool:
-            if not (commit and point.mark.commit) or point.mark.commit == commit:
+            if not (commit and point.mark.commit):
+                return point.number < run.number
+            if point.mark.commit == commit:  # Local changes come after their commit.
+                if bool(point.mark.changes) != bool(run.mark.changes):
+                    return not point.mark.changes
                 return point.number < run.number
             if self._position(point.mark) is not None:
                 return True
@@ -136,21 +145,26 @@ class Baseline:
 
     def _at_fork(self, points: list[LineRun]) -> list[LineRun]:
         """The base's runs up to the merge base, without its experiments."""
-        clean = {it.mark.commit for it in points if it.mark.commit and not it.mark.changes}
-        points = [it for it in points if not (it.mark.changes and it.mark.commit in clean)]
         points = [it for it in points if not self._is_later(it.mark)]
+        points = [it for it in points if not it.mark.is_experiment] or points
+        until = self._known_until(points)
+        points = [
+            it
+            for it in points
+            if not it.mark.commit or self._position(it.mark) is not None or it.mark.time < until
+        ]
+        return self._in_git_order(points)
+
+    def _known_until(self, points: list[LineRun]) -> float:
+        """A commit that git does not know counts only if it was measured before this time."""
+        if self.ancestry is None:
+            return math.inf
         placed = [
             (at, -it.mark.time) for it in points if (at := self._position(it.mark)) is not None
         ]
-        if placed and self.ancestry and (max(placed)[0] == 0 or not self.ancestry.shallow):
-            # A commit that git does not know counts only if it was measured before those it does.
-            until = -max(placed)[1]
-            points = [
-                it
-                for it in points
-                if not it.mark.commit or self._position(it.mark) is not None or it.mark.time < until
-            ]
-        return self._in_git_order(points)
+        if placed and (max(placed)[0] == 0 or not self.ancestry.shallow):
+            return -max(placed)[1]
+        return self.ancestry.merged_at
 
     def _in_git_order(self, points: list[LineRun]) -> list[LineRun]:
         """A run that git cannot place stays after the newest code that was measured before it."""
@@ -174,11 +188,8 @@ def _points(line: Line | None, machine: str | None) -> list[LineRun]:
 
 def together(one: Mark, other: Mark) -> bool:
     """Whether two runs were made at one code state, within hours. With no commit, none are."""
-    if not one.commit or one.commit != other.commit:
-        return False
-    return (one.changes or "") == (other.changes or "") and abs(
-        one.time - other.time
-    ) <= TOGETHER_SECONDS
+    is_same = one.commit and one.code_state == other.code_state
+    return bool(is_same) and abs(one.time - other.time) <= TOGETHER_SECONDS
 
 
 def _short(mark: Mark) -> str:

@@ -91,6 +91,11 @@ class _Gatherer:
             (new, _), (base, mark) = self._side(pooled.new, quantity, columns) or judged, other
         elif noisy and self._is_own and together(mark, self._point.mark):
             base, new = split_at_jump(base, new)
+        elif len(pooled.new) > 1 and set(base.values[1 - len(pooled.new) :]) == {quantity.value}:
+            # Finding the same again does not undo the change that this code made.
+            base, mark = self._side(pooled.base, quantity, columns) or earlier
+        if not on_machine and len(set(new.values)) == 1:  # It was only read again.
+            new = Side([quantity.value], 1, new.error)
         history = self._history(columns[id(self._point.line)], timed) if self._is_own else []
         previous = history[-2] if len(history) > 1 else base.values[-1]
         return Case(

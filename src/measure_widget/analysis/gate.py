@@ -3,7 +3,6 @@
 from collections import Counter
 
 from measure_widget.analysis.arithmetic import percent_change
-from measure_widget.analysis.baseline import FEW
 from measure_widget.analysis.judge import direction
 from measure_widget.analysis.likeness import same_machine
 from measure_widget.analysis.line import Line
@@ -26,8 +25,8 @@ _COUNTED: dict[Status, str] = {
 def status_of(delta: Delta, quantity: Quantity, threshold: float | None) -> tuple[Status, str]:
     """The status, and the reason for it.
 
-    A `threshold`, in percent, is the least change that counts. While there are too few runs to
-    know the noise, it also decides what the judge left open.
+    A `threshold`, in percent, is the least change that counts. It also decides what the judge
+    left unsettled, unless that is within the usual range.
     """
     if quantity.higher_is_better is None:
         return "not_judged", "higher_is_better is not set"
@@ -50,7 +49,9 @@ def _status(delta: Delta, higher_is_better: bool, threshold: float | None) -> tu
         return delta.verdict, delta.verdict
     if delta.verdict == "within_noise":
         return "ok", "within noise"
-    if threshold is not None and delta.base_runs < FEW and leaning in ("worse", "better"):
+    usual = delta.usual_range
+    is_unusual = not usual or not usual[0] <= delta.level <= usual[1]
+    if threshold is not None and is_unusual and leaning in ("worse", "better"):
         return leaning, f"{leaning} by more than {threshold:g}%"
     looks = f"looks {leaning}" if leaning in ("worse", "better") else "could be noise"
     return "unsettled", f"{looks}; needs {more_runs_text(delta)}"
@@ -64,17 +65,36 @@ def why_uncompared(run: Run, lines: list[Line], base: str | None) -> str:
     alike = [line for line in lines if line.environment == run.environment]
     if not alike:
         return f"not measured{where} in this environment"
-    machines = {it.machine for line in alike for it in line.marks if it.run_id != run.run_id}
+    if machine := other_machine(run, alike):
+        return f"timed{where} only on another kind of machine ({machine})"
+    return f"no comparable run{where} up to the merge base" if base else "no comparable run"
+
+
+def other_machine(run: Run, lines: list[Line]) -> str | None:
+    """The lines' kind of machine, if that keeps all their runs from being compared with it."""
+    machines = {it.machine for line in lines for it in line.marks if it.run_id != run.run_id}
     is_elsewhere = not any(same_machine(it, run.provenance.machine) for it in machines)
-    if machines and is_elsewhere and any(is_timed(it.unit) for it in tracked(run)):
-        return f"timed{where} only on another kind of machine ({min(map(str, machines))})"
-    return f"no comparable run{where}"
+    is_timing = any(is_timed(it.unit) for it in tracked(run))
+    return min(map(str, machines)) if machines and is_elsewhere and is_timing else None
 
 
 def is_news(row: CheckRow) -> bool:
     """Whether a reader should see the row without asking for it."""
     is_drifting = row.status == "ok" and bool(row.delta and row.delta.drift)
     return row.failed or row.status in ("unsettled", "better") or is_drifting
+
+
+def worst_first(row: CheckRow) -> tuple[bool, int, float]:
+    """A key to sort rows by. The largest gain leads those that got better."""
+    harm = 0.0
+    if row.delta and row.status != "not_judged":
+        harm = (row.delta.level - row.delta.base) / (abs(row.delta.base) or 1e-300)
+        harm = -harm if row.higher_is_better else harm
+    return (
+        not row.failed,
+        list(_COUNTED).index(row.status),
+        harm if row.status == "better" else -harm,
+    )
 
 
 def row_label(row: CheckRow) -> str:
@@ -85,9 +105,12 @@ def conclusion(rows: list[CheckRow], branch: str | None, base: str | None) -> st
     """One line, such as `fast against main: 1 worse, 2 better, 40 not judged.`"""
     counts = Counter(row.status for row in rows)
     parts = [f"{counts[status]:,} {words}" for status, words in _COUNTED.items() if counts[status]]
-    if drifting := sum(bool(row.delta and row.delta.drift) for row in rows):
-        parts.append(f"{drifting:,} drifting")
-    if stale := sum(row.stale for row in rows):
-        parts.append(f"{stale:,} stale")
+    also = {
+        "drifting": sum(bool(row.delta and row.delta.drift) for row in rows),
+        "stale": sum(row.stale for row in rows),
+    }
+    among = " and ".join(f"{count:,} {word}" for word, count in also.items() if count)
+    end = f"; of these, {among}." if among else "."
     against = base if base and base != branch else "earlier runs"
-    return f"{branch or 'This code'} against {against}: {', '.join(parts) or 'nothing to compare'}."
+    found = ", ".join(parts) or "nothing to compare"
+    return f"{branch or 'This code'} against {against}: {found}{end}"

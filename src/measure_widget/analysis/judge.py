@@ -17,6 +17,7 @@ from measure_widget.analysis.noise import (
     Suite,
     Weighing,
     drift,
+    is_wild,
     suite_of,
     weigh,
 )
@@ -103,6 +104,7 @@ def _delta(case: Case, suite: Suite) -> Delta | None:
         base_runs=len(case.base.values),
         runs=len(case.new.values),
         base_commit=case.base_commit,
+        same_code=case.same_code,
         drift=_drift(case.history),
         **asked,
     )
@@ -135,12 +137,21 @@ def _weigh_noisy(case: Case, suite: Suite) -> Weighing:
     if found.outcome == "unsettled" and case.same_code and is_small:
         return found._replace(outcome="within_noise")  # There is no change of code to settle.
     *others, latest = case.new.values
+    if others and is_wild(latest, others) and not _stands_without(found, latest):
+        # Their average is like none of them, so the newest is shown until more runs tell.
+        low, high = (end(*case.new.values, found.base) - found.base for end in (min, max))
+        return found._replace(outcome="unsettled", new=latest, low=low, high=high, more_new=1)
     if found.outcome == "within_noise" and len(others) > 1:
         # The code is the same, but the data or an untracked file may not be.
         earlier, last = Side(others, len(others), 0), Side([latest], 1, case.new.error)
         if weigh(earlier, last, *setting).outcome in ("higher", "lower"):
             return found._replace(outcome="unsettled", more_new=1)
     return found
+
+
+def _stands_without(found: Weighing, latest: float) -> bool:
+    """Whether a change was found that the latest run does not contradict."""
+    return found.outcome == ("higher" if latest > found.base else "lower")
 
 
 def _weigh_exact(case: Case) -> Weighing:

@@ -51,7 +51,11 @@ def plain_title(run: Content) -> str:
 
 def same_statistic(one: str | None, other: str | None) -> bool:
     """One that was not stated may be any."""
-    return not one or not other or one.casefold() == other.casefold()
+    return not one or not other or _statistic(one) == _statistic(other)
+
+
+def _statistic(name: str) -> str:
+    return {"p50": "median", "average": "mean"}.get(name.casefold(), name.casefold())
 
 
 def same_machine(one: str | None, other: str | None) -> bool:

@@ -23,7 +23,7 @@ from measure_widget.analysis.scorecard import Tally
 from measure_widget.analysis.shifts import find_steps
 from measure_widget.model.findings import Shift
 from measure_widget.model.quantities import Quantity, tracked
-from measure_widget.model.run import Run
+from measure_widget.model.run import CI_RUNNER, Run
 from measure_widget.model.units import conversion
 
 WINDOW = 150
@@ -57,6 +57,15 @@ class Mark(NamedTuple):
         filed_on = "" if was_detached and stamps.origin != "import" else stamps.filed_on
         time = run.measured_at.timestamp()
         return cls(run.run_id, time, stamps.commit, changes, stamps.machine, filed_on)
+
+    @property
+    def code_state(self) -> tuple[str | None, str]:
+        return self.commit, self.changes or ""
+
+    @property
+    def is_experiment(self) -> bool:
+        """It had local changes. In CI those are the job's own doing, and the same each time."""
+        return bool(self.changes) and not (self.machine or "").startswith(CI_RUNNER)
 
     @property
     def measured_at(self) -> datetime:

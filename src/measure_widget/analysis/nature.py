@@ -14,7 +14,7 @@ Z = 1.96
 STEADY_RUNS = 5
 """A timing that has come out the same this many times running is exact after all."""
 _LOOKED_AT = 30
-_LONGEST_TIMING = 60  # Seconds. What is counted in hours or days is no benchmark.
+_LONGEST = (3600, 60)  # Seconds. What takes days, or is counted by the hour, is no benchmark.
 _RATES = frozenset({"rps", "qps", "tps", "fps", "ops", "iops", "ips", "hz", "khz", "mhz", "cycles"})
 _BIT_RATE = re.compile(r"[kmgt]?i?bps|[kmgt]?flops")
 _MEMORY = re.compile(r"(?i)memory|\bmem\b|(?<![a-z])(?:rss|ram|vram)(?![a-z])|heap|resident")
@@ -29,9 +29,9 @@ _NO_PROPORTION = re.compile(
 @lru_cache(maxsize=256)
 def is_timed(unit: str | None) -> bool:
     """Whether it is a time or a throughput, such as `ms`, `ns/op` or `MB/s`."""
-    for part in re.split(r"/| per ", (unit or "").lower()):
+    for part, longest in zip(re.split(r"/| per ", (unit or "").lower()), _LONGEST, strict=False):
         measure = measure_of(part)
-        if measure and measure[0] == "time" and measure[1] <= _LONGEST_TIMING:
+        if measure and measure[0] == "time" and measure[1] <= longest:
             return True
     word = (unit or "").strip().lower()
     return word in _RATES or bool(_BIT_RATE.fullmatch(word))

@@ -113,6 +113,7 @@ def weigh(
         noise, errors = _noise(floor, typical, before)
         calm = abs(change) <= noise * per_run * math.sqrt(SUSPECT**2 + crowd)
         room = errors * noise * math.sqrt(1 + 1 / before.runs)
+        calm = calm or (not on_machine and abs(change) <= room)
         bottom = _value(before.level - room, unit)
         usual = (max(bottom, 0.0) if least >= 0 else bottom, _value(before.level + room, unit))
     else:
@@ -139,6 +140,12 @@ def weigh(
         return Weighing("within_noise", was, now, low, high, usual, 0, 0)
     more_base = int(not has_history and base_runs <= new_runs)
     return Weighing("unsettled", was, now, low, high, usual, 1, more_base)
+
+
+def is_wild(value: float, others: list[float]) -> bool:
+    """Whether a run is further from the others of its code state than any stumble explains."""
+    low, high = sorted([value, median(others)])
+    return 0 < low * math.exp(LONE_HICCUP) < high
 
 
 def split_at_jump(earlier: Side, latest: Side) -> tuple[Side, Side]:

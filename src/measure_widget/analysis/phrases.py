@@ -1,5 +1,6 @@
 """The judge's answers in words. Every interface uses these, so all say the same."""
 
+import math
 from collections import Counter
 
 from measure_widget.analysis.arithmetic import percent_change
@@ -56,10 +57,11 @@ def brief(delta: Delta | None, unit: str | None) -> str:
         return ""
     size = change_text(delta.absolute, delta.percent, unit)
     if delta.verdict == "unchanged":
-        text = "unchanged" if delta.absolute == 0 else f"unchanged ({size} since another commit)"
+        text = "unchanged" if delta.absolute == 0 else f"unchanged ({size} since other code)"
     elif delta.verdict in ("better", "worse", "unsettled") and _rests_on_more(delta):
         judged = judged_change(delta, unit)
-        against = "" if judged == size else f"; {judged} against {spoken(delta.base, unit)},"
+        is_near = 0.7 < delta.absolute / ((delta.level - delta.base) or math.inf) < 1.4
+        against = "" if is_near else f"; {judged} against {spoken(delta.base, unit)},"
         text = f"{size}{against} {delta.verdict}"
     else:
         text = f"{size} {verdict_text(delta)}".strip()
@@ -114,15 +116,17 @@ def _rests_on_more(delta: Delta) -> bool:
 
 def _finding(delta: Delta, unit: str | None) -> str:
     if delta.verdict == "unchanged":
-        return "that was of another commit, and this code is unchanged"
+        return "that was of other code, and this code is unchanged"
     if delta.verdict == "within_noise" and delta.usual_range and delta.runs == 1:
         # Seconds are named, since the headline may be in another unit of time.
         span = spoken_range(*delta.usual_range, unit if is_seconds(unit) else None)
         return f"within noise (usually {span})"
     verdict, interval = verdict_text(delta), interval_text(delta, unit)
+    if interval and not verdict and not _rests_on_more(delta):
+        return f"interval {interval}"
     interval = f" ({interval})" if interval else ""
     if not _rests_on_more(delta):
-        return f"{verdict}{interval}".strip()
+        return verdict + interval
     over = f" over {delta.runs} runs" if delta.runs > 1 else ""
     change = f"{judged_change(delta, unit)}{interval}{over} against {spoken(delta.base, unit)}"
     return f"{verdict}: {change}" if verdict else change

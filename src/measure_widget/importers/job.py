@@ -165,7 +165,7 @@ class _ProjectWriter:
                     file, head = origin
                     merge = merges.setdefault(file, Merge(batch.writer, restore_purged=True))
                     merge.add(head, (it.copy for it in group if isinstance(it, Restored)))
-        self._report.notes += batch.notes
+        self._report.notes += [*batch.notes, *sorted(self._stamper.notes)]
         for merge in merges.values():
             grown |= merge.grown
             self._report.notes += merge.notes()

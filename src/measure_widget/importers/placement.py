@@ -1,5 +1,6 @@
 """Where results that name no branch or commit were measured."""
 
+import re
 from dataclasses import dataclass
 
 from measure_widget.importers.entry import derived_id
@@ -9,6 +10,7 @@ from measure_widget.model.limits import NAME_CHARS
 from measure_widget.model.run import Provenance
 from measure_widget.project import Draft, Filer, Project
 from measure_widget.workspace.checkout import git
+from measure_widget.workspace.ci import plain_branch
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Stamper:
     def __init__(self, project: Project, placement: Placement) -> None:
         self._now = Filer("import").provenance(project.checkout, live=True)
         self._is_here = placement.here
+        self.notes: set[str] = set()
         if placement.here and (placement.branch or placement.commit):
             raise MeasureError("Give either --here, or --branch and --commit.")
         if placement.here and not self._now.commit:
@@ -33,7 +36,10 @@ class Stamper:
         for name in filter(None, (placement.branch, placement.commit)):
             if not name.isprintable() or len(name) > NAME_CHARS or text_fault([name]):
                 raise MeasureError("--branch and --commit each take one short line of text.")
-        stated = Provenance(branch=placement.branch, commit=_whole(project, placement.commit))
+        stated = Provenance(
+            branch=placement.branch and plain_branch(placement.branch),
+            commit=_whole(project, placement.commit),
+        )
         self._place = self._now if placement.here else stated
 
     def stamp(self, draft: Draft, is_this_project: bool) -> Draft:
@@ -42,6 +48,8 @@ class Stamper:
         if not is_this_project:
             return draft
         filed = stamps.branch, stamps.commit
+        if stamps.branch and place.branch not in (None, stamps.branch):
+            self.notes.add(f"Results that name their own branch, {stamps.branch!r}, stay on it.")
         stamps.branch, stamps.commit = stamps.branch or place.branch, stamps.commit or place.commit
         if self._is_here and stamps.commit == place.commit:
             stamps.dirty, stamps.changes, stamps.machine = place.dirty, place.changes, place.machine
@@ -60,4 +68,6 @@ def _whole(project: Project, commit: str | None) -> str | None:
         return commit
     name = f"{commit}^{{commit}}"
     found = git(project.checkout.top, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
-    return found.strip() if found else commit
+    if not (found or re.fullmatch(r"[0-9a-fA-F]{7,64}", commit)):
+        raise MeasureError(f"--commit: {commit!r} is not a hash, and git knows no such name.")
+    return found.strip() if found else commit.lower()

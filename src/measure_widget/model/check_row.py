@@ -14,6 +14,7 @@ class CheckRow(Model):
     name: str | None = None
     """The quantity's. The single number has none."""
     branch: str | None
+    commit: str | None = None
     environment: str | None = None
     failed: bool = False
     status: Status = "not_judged"

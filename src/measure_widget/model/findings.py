@@ -45,6 +45,8 @@ class Delta(Model):
     """How many of those are runs of the base."""
     base_commit: str | None = None
     """The commit at which the base can be measured again."""
+    same_code: bool = False
+    """The base is earlier runs of this very code state."""
     drift: Drift | None = None
     alone: Verdict | None = None
     """Its card's verdict, if the other numbers of its job made this one more cautious."""

@@ -92,9 +92,14 @@ def bodies(run: Content) -> list[str]:
     return [name for name in BODIES if getattr(run, name) not in (None, {})]
 
 
+def has_too_many_bars(run: Content) -> bool:
+    chart = run.chart
+    return bool(chart and chart.x_type == "category" and chart.size > limits.TRACKED_POINTS)
+
+
 def why_untracked(run: Content) -> str:
     """Why none of a run's numbers has a verdict."""
-    if run.chart and run.chart.x_type == "category" and run.chart.size > limits.TRACKED_POINTS:
+    if has_too_many_bars(run):
         return f"a chart of over {limits.TRACKED_POINTS} points has no trends"
     return "no value, values or category chart"
 

@@ -9,6 +9,9 @@ from measure_widget.model.content import Content
 from measure_widget.model.fields import Model, Moment, Name
 from measure_widget.model.times import now, parse_duration
 
+CI_RUNNER = "CI runner"
+"""How the kind of machine begins, for a run made in CI."""
+
 
 class Provenance(Model):
     branch: str | None = None

@@ -1,5 +1,7 @@
 """Compare branches: every quantity of one branch against another, as `check` judges them."""
 
+import math
+
 from measure_widget.analysis.arithmetic import percent_change
 from measure_widget.analysis.durations import spoken
 from measure_widget.analysis.gate import conclusion, row_label
@@ -13,7 +15,6 @@ from measure_widget.project.checking import Checking
 
 MAX_ROWS = 1_000
 _TONES: dict[str, Tone] = {"worse": "bad", "better": "good", "unsettled": "warn"}
-_SCALE = (10, 100)  # Half the bar stands for at least, and at most, this many percent.
 
 
 def default_pair(project: Project, branch: str | None, base: str | None) -> tuple[str, str]:
@@ -38,19 +39,17 @@ def branch_comparison(project: Project, branch: str, base: str) -> BranchCompari
         same = Text(text="Choose two different branches.", tone="muted")
         return BranchComparison(branch=branch, base=base, conclusion=same, rows=[], total=0)
     rows = compared_rows(project, branch, base)
-    ends = [abs(end) for row in rows for end in (row.low, row.high) if end is not None]
-    scale = min(max(*ends, 0, _SCALE[0]), _SCALE[1])
     tone = _TONES.get(rows[0].status, "plain") if rows else "muted"
     return BranchComparison(
         branch=branch,
         base=base,
         conclusion=Text(text=conclusion(rows, branch, base), tone=tone),
-        rows=[_row(row, scale) for row in rows[:MAX_ROWS]],
+        rows=[_row(row) for row in rows[:MAX_ROWS]],
         total=len(rows),
     )
 
 
-def _row(row: CheckRow, scale: float) -> ChangeRow:
+def _row(row: CheckRow) -> ChangeRow:
     view = ChangeRow(
         label=row_label(row),
         value="" if row.value is None else spoken(row.value, row.unit),
@@ -61,11 +60,14 @@ def _row(row: CheckRow, scale: float) -> ChangeRow:
         view.change, view.interval = judged_change(delta, row.unit), interval_text(delta, row.unit)
         percent = percent_change(delta.base, delta.level)
         if percent is not None and delta.low is not None and delta.high is not None:
-            low, at, high = (_place(it, scale) for it in (delta.low, percent, delta.high))
+            low, at, high = (_place(it) for it in (delta.low, percent, delta.high))
             view.bar = ChangeBar(low=low, at=at, high=high)
+        elif delta.level != delta.base:  # From zero.
+            end = _place(math.copysign(100, delta.level))
+            view.bar = ChangeBar(low=end, at=end, high=end)
     return view
 
 
-def _place(percent: float, scale: float) -> float:
-    """From 0 to 100 along the bar, with no change in the middle."""
-    return round(50 + 50 * min(max(percent / scale, -1), 1), 1)
+def _place(percent: float) -> float:
+    """From 0 to 100 along the bar, whose ends are ±100%. The root keeps small changes visible."""
+    return round(50 + math.copysign(5 * math.sqrt(min(abs(percent), 100)), percent), 1)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from measure_widget.agents.requests.approval import why_not_rerunnable
 from measure_widget.analysis.breakdown import summarize
 from measure_widget.analysis.durations import spoken
+from measure_widget.analysis.phrases import result_text
 from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import NotFoundError
 from measure_widget.model.quantities import chart_unit, quantities, single_number
@@ -39,7 +40,7 @@ class Presenter:
         view.rerunnable = "ask_agents" in self._can and not why_not_rerunnable(run)
         try:
             view.latest = self._run(run, card, numbers)
-            view.unsettled = numbers.standing.more_runs() is not None
+            view.unsettled = numbers.unsettled()
             view.stale_at = run.stale_at
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             view.error = f"its data cannot be drawn ({type(error).__name__})."
@@ -83,11 +84,12 @@ class Presenter:
             sections.append(Section(key="scores", label="Latest scores", blocks=graded))
         note = [Text(label="Note:", text=run.note)] if run.note else []
         value = single_number(run)
+        named = result_text(run) if run.values else None
         return RunView(
             run_id=run.run_id,
             measured_at=run.measured_at,
             meta=meta,
-            value=None if value is None else spoken(value, run.unit, movement.DIGITS),
+            value=named if value is None else spoken(value, run.unit, movement.DIGITS),
             claim=run.claim,
             blocks=[*self._data(run, card, numbers), *note, details.caveats(run)],
             sections=sections,
@@ -104,6 +106,7 @@ class Presenter:
         yield from numbers.history(None)
         if rows := numbers.rows(None if self._whole else FIRST_ROWS, self._whole and bool(card)):
             yield rows
+        yield from numbers.remarks()
         yield from numbers.other_environments()
         if run.breakdown and (summary := (card and card.breakdown) or summarize(run, None)):
             yield from segments.breakdown_blocks(run, summary)

@@ -32,7 +32,12 @@ def distribution_figure(quantity: Quantity, title: str) -> Figure | None:
     at = quantity.value * factor
     line = {"color": NEUTRAL, "width": 1.5, "dash": "3px,3px"}
     mark = {"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": line}
-    across = number_axis(repeats, unit) | {"zeroline": False, "showline": True, "nticks": 5}
+    across = number_axis(repeats, unit) | {
+        "zeroline": False,
+        "showline": True,
+        "nticks": 5,
+        "automargin": False,
+    }
     if unit != "%":
         across["ticksuffix"] = literal(f" {unit}") if unit and len(unit) <= 8 else ""
     across |= axis_title(counted(len(repeats), "repeat"))
@@ -40,7 +45,15 @@ def distribution_figure(quantity: Quantity, title: str) -> Figure | None:
     if is_few:
         up["range"] = [0, max(trace["y"]) + 1]
     label = f"Distribution of {counted(len(repeats), 'repeat')} of {title}"
-    return figure(label, [trace], across, up, 85 if is_few else 115, shapes=[mark])
+    return figure(
+        label,
+        [trace],
+        across,
+        up,
+        90 if is_few else 120,
+        shapes=[mark],
+        margin={"l": 4, "r": 10, "t": 8, "b": 40},
+    )
 
 
 def _bin_width(repeats: list[float]) -> float:

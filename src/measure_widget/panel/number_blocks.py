@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from measure_widget.analysis.durations import spoken
+from measure_widget.analysis.gate import other_machine
 from measure_widget.analysis.line import Line
 from measure_widget.analysis.nature import is_timed
 from measure_widget.analysis.phrases import brief, result_text
@@ -22,7 +23,8 @@ from measure_widget.project.judging import Judging, Standing
 from measure_widget.store.lines import StoredLines
 
 FIRST_ROWS = 10
-OPENABLE_IN_A_FILE = 50
+DETAILED_ROWS = 50
+"""So many rows name their shift and, in a file, can be opened."""
 OTHER_ENVIRONMENTS = 8
 _SPARK_POINTS = 30
 _URGENCY = {"worse": 0, "better": 1, "unsettled": 2}
@@ -70,6 +72,34 @@ class Numbers:
                 yield Text(text=text, tone="muted")
         yield from filter(None, [distribution_figure(quantity, title)])
 
+    def remarks(self) -> Iterator[Text]:
+        """Why numbers that a reader expects have no row, or no comparison."""
+        run, line = self._run, self._own_line
+        if line is None or (number := line.number_of(run.run_id)) is None:
+            return
+        gone = [
+            name
+            for name, stretches in line.stretches.items()
+            if name and stretches[-1].numbers[-1:] == [number - 1]
+        ]
+        if gone:
+            more = f" and {len(gone) - 3:,} more" if len(gone) > 3 else ""
+            yield Text(
+                text=f"Not in this run, unlike the last: {', '.join(gone[:3])}{more}.", tone="muted"
+            )
+        if not self.standing.deltas() and (machine := other_machine(run, self._lines)):
+            text = (
+                f"Not compared: the other runs were timed on another kind of machine ({machine})."
+            )
+            yield Text(text=text, tone="muted")
+
+    def unsettled(self) -> str | None:
+        """What stands beside Confirm."""
+        names = {it.name for it, delta, _ in self.standing.deltas() if delta.more_runs}
+        if names and len(self._quantities) > 1:
+            return f"Unsettled: {len(names):,} of {len(self._quantities):,} numbers."
+        return "Noise could explain the change." if names else None
+
     def other_environments(self) -> Iterator[Text]:
         """A card shows one environment. How each other one stands on its branch is a line."""
         run = self._run
@@ -81,7 +111,7 @@ class Numbers:
             if line := self._all_lines.get(*place):
                 latest = self._project.run(line.marks[-1].run_id)
                 standing = self._judging.standing_of(latest, self._all_lines)
-                deltas = [it.delta for it in standing.own + standing.against_base if it.delta]
+                deltas = [delta for _, delta, _ in standing.deltas()]
                 worst = min(
                     deltas, key=lambda it: _URGENCY.get(it.verdict, len(_URGENCY)), default=None
                 )
@@ -116,8 +146,11 @@ class Numbers:
         if not named:
             return None
         rows = [self._row(quantity) for quantity in named[:limit]]
-        for row in rows[:OPENABLE_IN_A_FILE] if filled else ():
-            row.blocks = self.opened(row.name) if row.opens else None
+        for row, quantity in zip(rows[:DETAILED_ROWS], named, strict=False):
+            if shift := self._own_line and self._own_line.current_shift(row.name):
+                row.notes.append(movement.shift_text(shift, quantity.higher_is_better))
+            if filled and row.opens:
+                row.blocks = self.opened(row.name)
         return NumberRows(rows=rows, total=len(named))
 
     def _row(self, quantity: Quantity) -> NumberRow:
@@ -138,9 +171,13 @@ class Numbers:
         )
 
     def _recent(self, name: str) -> list[float]:
-        """Its newest values. A branch's start from the level of its base."""
+        """Its newest values. A branch's follow those of its base."""
         stretches = self._own_line.stretches.get(name) if self._own_line else None
         values = stretches[-1].values if stretches else []
+        base = self.standing.base and self._all_lines.get(self.standing.base, self._run.environment)
+        before = base.stretches.get(name) if base and name in self._base_deltas else None
+        if before and stretches and before[-1].unit == stretches[-1].unit:
+            return (before[-1].values + values)[-_SPARK_POINTS:]
         delta = self._base_deltas.get(name) or (
             self._deltas.get(name) if len(values) == 1 else None
         )
@@ -175,7 +212,7 @@ class Numbers:
         places, own = self._all_lines.places, self._run.branch or ""
         default = self._judging.default_branch if len(places) > 1 else None
         recent = sorted(places, key=lambda place: place[0] not in (own, default))[: len(COLOURS)]
-        recent.sort(key=lambda place: (place[0] != default, place))
+        recent.sort(key=lambda place: (place[0] != default, not place[0], place))
         return [line for place in recent if (line := self._all_lines.get(*place))]
 
 

@@ -1,6 +1,8 @@
 """The top of a report: what moved, what is stale and what is unverified."""
 
+from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 
 from measure_widget.analysis.durations import spoken
@@ -10,6 +12,7 @@ from measure_widget.model.quantities import single_number
 from measure_widget.panel.movement import delta_text, shift_text
 from measure_widget.panel.views import Block, Items, Text
 from measure_widget.project import Project
+from measure_widget.project.judging import Judging
 
 CARDS_READ = 1_000
 LISTED = 6
@@ -24,12 +27,16 @@ _UNVERIFIED = {
 
 
 def summary_blocks(project: Project) -> list[Block]:
-    rules = {"Moved": _moved, "Stale": _stale, "Unverified": _unverified}
+    rules: dict[str, Callable[[Card], Text | None]] = {
+        "Moved": partial(_moved, project, Judging(project)),
+        "Stale": _stale,
+        "Unverified": _unverified,
+    }
     found: dict[str, list[Text]] = {name: [] for name in rules}
     newest = islice(project.all_cards(), CARDS_READ)
     for card in (card for card in newest if isinstance(card, Card)):
         for name, rule in rules.items():
-            if text := rule(project, card):
+            if text := rule(card):
                 found[name].append(text.model_copy(update={"label": f"{card.title}:"}))
     blocks: list[Block] = []
     for name, items in found.items():
@@ -47,14 +54,15 @@ def summary_blocks(project: Project) -> list[Block]:
     return blocks if total else []
 
 
-def _moved(project: Project, card: Card) -> Text | None:
+def _moved(project: Project, judging: Judging, card: Card) -> Text | None:
     """The single number's news; or else that of the named number which moved most."""
-    news = [(it, it.delta) for it in card.quantities if it.delta and _is_news(it.delta)]
+    news = [each for each in judging.standing(card).deltas() if _is_news(each[1])]
     if news:
-        first, delta = min(news, key=lambda pair: _urgency(*pair))
-        text = delta_text(delta, first.unit)
+        first, delta, base = min(news, key=lambda each: _urgency(*each[:2]))
+        text = delta_text(delta, first.unit, base)
         value = " ".join(filter(None, [first.name, spoken(first.value, first.unit)]))
-        others = f"; and {len(news) - 1:,} more of its numbers" if len(news) > 1 else ""
+        more = len({each[0].name for each in news}) - 1
+        others = f"; and {more:,} more of its numbers" if more else ""
         return Text(text=f"{value}, {text.text}{others}", tone=text.tone)
     run, single = card.latest, single_number(card.latest)
     line = project.lines(card.id).get(run.branch, run.environment) if card.stored_shifts else None
@@ -73,11 +81,11 @@ def _urgency(quantity: JudgedQuantity, delta: Delta) -> tuple[bool, bool, float]
     return delta.verdict != "worse", quantity.name is not None, -abs(delta.percent or 0)
 
 
-def _stale(project: Project, card: Card) -> Text | None:
+def _stale(card: Card) -> Text | None:
     return Text(text=f"last measured on {card.updated_at:%Y-%m-%d}") if card.stale else None
 
 
-def _unverified(project: Project, card: Card) -> Text | None:
+def _unverified(card: Card) -> Text | None:
     seen = card.latest.verification
     if not card.latest.query:
         return Text(text="no query was filed")

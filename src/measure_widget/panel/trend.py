@@ -49,7 +49,11 @@ def trend_figure(
     if delta and delta.usual_range:
         shapes.append(_band(*(end * factor for end in delta.usual_range)))
         label += ". The band is the usual range"
-    suffix = {} if unit == quantity.unit else {"ticksuffix": f" {unit}"}
+    suffix = {}
+    if unit != quantity.unit:
+        suffix["ticksuffix"] = f" {unit}"
+    elif quantity.name and unit and unit != "%" and len(unit) <= 6:  # No headline is near it.
+        suffix["ticksuffix"] = literal(f" {unit}")
     return figure(
         label,
         traces,

@@ -182,7 +182,8 @@ class CardView(View):
     run_count: int = 0
     stale_at: datetime | None = None
     rerunnable: bool = False
-    unsettled: bool = False
+    unsettled: str | None = None
+    """What Confirm would settle."""
     actions: list[Action] = []
     error: str | None = None
 

@@ -11,11 +11,14 @@ from typing import Any, TypeVar, cast
 
 from measure_widget.analysis.checks import run_checks
 from measure_widget.analysis.checks.context import Context
+from measure_widget.analysis.likeness import same_statistic
 from measure_widget.model.content import Content
 from measure_widget.model.edit import Edit
 from measure_widget.model.errors import FilingError, MeasureError, did_you_mean
 from measure_widget.model.filing import Filing
+from measure_widget.model.limits import TRACKED_POINTS
 from measure_widget.model.metric import Metric
+from measure_widget.model.quantities import has_too_many_bars
 from measure_widget.model.run import Provenance, Run, Verification
 from measure_widget.model.times import now
 from measure_widget.project.inherit import carry_over, clear_fields, inherit_metric, is_retitled
@@ -94,13 +97,15 @@ class Batch:
             self._follow_rename(summary, branch)
             self._keep_order(run, summary.newest())
         metric = self._inherit(run, summary)
+        moment = run.ordered_at or run.measured_at
+        previous = summary.before(branch, moment, run.environment or "")
         latest = summary.latest(branch)
+        if latest and latest.environment != run.environment:
+            latest = previous
         is_repeat = draft.skip_repeat and latest and _repeats(draft.filing, run, latest)
         if is_repeat and not summary.row.deleted_at:
             return latest
 
-        moment = run.ordered_at or run.measured_at
-        previous = summary.before(branch, moment, run.environment or "")
         parent = self.writer.read(run.parent) if run.parent else None
         run.checks = run_checks(
             run, Context(previous, parent.before(branch, moment) if parent else None, metric)
@@ -141,6 +146,16 @@ class Batch:
             with suppress(MeasureError):  # It was carried over: the filer did not ask for it.
                 inherit_metric(run, metric := self._metric(run.metric))
         clear_fields(run)
+        if previous and not same_statistic(previous.statistic, run.statistic):
+            self.notes.append(
+                f"The statistic of {run.id!r} changed from {previous.statistic} to "
+                f"{run.statistic}, so this run is not compared with the previous one."
+            )
+        if run.higher_is_better is not None and has_too_many_bars(run):
+            self.notes.append(
+                f"The chart of {run.id!r} has over {TRACKED_POINTS} points, so they get no trends "
+                "or verdicts. File them as values for that."
+            )
         return metric
 
     def _add(self, draft: Draft, run: Run, summary: Summary) -> None:

@@ -43,7 +43,10 @@ class Drawing(NamedTuple):
 
 
 def data_fields(data: Any, drawing: Drawing) -> dict[str, Any]:
-    """What `data=` stands for. A number is a `value`, and a dict of numbers is `values`."""
+    """What `data=` stands for.
+
+    A number is a `value`, a dict of them `values`, a list `repeats`.
+    """
     if hasattr(data, "as_py"):  # A pyarrow scalar.
         data = data.as_py()
     if isinstance(data, Number) or getattr(data, "shape", None) == ():
@@ -54,6 +57,8 @@ def data_fields(data: Any, drawing: Drawing) -> dict[str, Any]:
         and all(isinstance(it, Number | dict) for it in data.values())
     ):
         return {"values": data}
+    if isinstance(data, list | tuple) and data and all(isinstance(it, Number) for it in data):
+        return {"repeats": data}
     return tabular_fields(*_columns_and_rows(data), drawing)
 
 
@@ -129,8 +134,8 @@ def _columns_and_rows(data: Any) -> tuple[list[str], Rows]:
     frame = frame.to_frame() if isinstance(frame, nw.Series) else frame
     if not isinstance(frame, nw.DataFrame):
         raise FilingError(
-            "data: expected a number, a pandas, polars or pyarrow table (collected, if it is "
-            f"lazy) or a list of dicts, not {type(data).__name__}."
+            "data: expected a number, a dict or list of numbers, a pandas, polars or pyarrow "
+            f"table (collected, if it is lazy) or a list of dicts, not {type(data).__name__}."
         )
     if len(frame) > MAX_ROWS:
         raise FilingError(

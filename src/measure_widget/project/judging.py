@@ -10,7 +10,7 @@ from measure_widget.analysis.line import Line
 from measure_widget.analysis.phrases import briefs
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
-from measure_widget.model.findings import JudgedQuantity, MoreRuns
+from measure_widget.model.findings import Delta, JudgedQuantity, MoreRuns
 from measure_widget.model.run import Run
 from measure_widget.project.reader import ProjectReader
 from measure_widget.store.lines import StoredLines
@@ -28,6 +28,11 @@ class Standing(NamedTuple):
         """On another branch, what matters is how it stands against the base."""
         against = briefs(self.against_base)
         return f"against {self.base}: {against}" if against else briefs(self.own)
+
+    def deltas(self) -> list[tuple[JudgedQuantity, Delta, str | None]]:
+        """Each delta, with its quantity and, if it is against the base, that branch."""
+        sides = ((self.against_base, self.base), (self.own, None))
+        return [(it, it.delta, base) for judged, base in sides for it in judged if it.delta]
 
     def more_runs(self) -> MoreRuns | None:
         """`None` if nothing is unsettled."""
@@ -50,7 +55,7 @@ class Judging:
 
     @cached_property
     def default_branch(self) -> str | None:
-        return self._project.default_branch()
+        return self._project.default_branch() or pull_request_target()
 
     def is_branch(self, name: str) -> bool:
         """Whether git has such a branch, or the CI service is about to merge into it."""
@@ -76,17 +81,25 @@ class Judging:
         )
 
     def _against_default(self, run: Run, own: list[JudgedQuantity], lines: StoredLines) -> Standing:
-        cases = self.cases(run, lines, self.default_branch) if len(lines.places) > 1 else []
-        return (
-            Standing(own, judge(run, cases), self.default_branch)
-            if cases
-            else Standing(own, [], None)
-        )
+        if not (cases := len(lines.places) > 1 and self.cases(run, lines, self.default_branch)):
+            return Standing(own, [], None)
+        # Runs of one code state are evidence against the base. They get no verdict among them.
+        compared = {case.quantity.name for case in cases}
+        own = [
+            it.model_copy(update={"delta": None})
+            if it.name in compared and it.delta and _is_among_itself(it.delta)
+            else it
+            for it in own
+        ]
+        return Standing(own, judge(run, cases), self.default_branch)
 
     def runs_to_settle(self, card: Card) -> MoreRuns:
         if more := self.standing(card).more_runs():
             return more
-        raise MeasureError(f"Nothing of {card.id!r} is unsettled, so there is nothing to confirm.")
+        where = f" in {card.latest.environment}" if card.latest.environment else ""
+        raise MeasureError(
+            f"Nothing of {card.id!r} is unsettled{where}, so there is nothing to confirm."
+        )
 
     def cases(
         self, run: Run, lines: StoredLines, base: str | None, ask_git: bool = True
@@ -102,14 +115,29 @@ class Judging:
                 baseline.ancestry = ancestry_at_fork(self._checkout, commit, self._tips_of(base))
             if baseline.line and baseline.ancestry:
                 baseline.line = _back_to_fork(lines, baseline.line, baseline.ancestry)
-        elif self._checkout and commit and len({mark.commit for mark in own.marks}) > 1:
-            baseline.ancestry = ancestry_at(self._checkout, commit, self._tips_of(run.branch))
+            if baseline.ancestry and len(lines.places) > 1:
+                baseline.merged = [
+                    line
+                    for line in lines.holding(next(iter(baseline.ancestry.positions)))
+                    if line.branch not in (None, base) and line.environment == run.environment
+                ]
+        elif (
+            self._checkout
+            and commit
+            and (others := {it.commit or commit for it in own.marks} - {commit})
+        ):
+            baseline.ancestry = ancestry_at(self._checkout, commit, others)
         return gather(run, own, baseline)
 
     def _tips_of(self, branch: str | None) -> tuple[str, ...]:
         if branch and self._checkout and branch not in self._tips:
             self._tips[branch] = branch_tips(self._checkout, branch)
         return self._tips.get(branch or "", ())
+
+
+def _is_among_itself(delta: Delta) -> bool:
+    is_noisy = delta.low != delta.high
+    return delta.same_code and is_noisy and delta.verdict in ("better", "worse", "unsettled")
 
 
 def _back_to_fork(lines: StoredLines, line: Line, ancestry: Ancestry) -> Line:

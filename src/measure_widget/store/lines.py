@@ -52,6 +52,13 @@ class StoredLines:
     def all(self, branch: str | None = None) -> Iterator[Line]:
         return filter(None, (self.get(*key) for key in self.places if branch in (None, key[0])))
 
+    def holding(self, commit: str) -> Iterator[Line]:
+        """The lines of any branch that may have a run of this commit."""
+        sql = "SELECT branch, environment FROM lines WHERE measurement_id = ? "
+        sql += "AND {find}(state, ?) > 0"
+        rows = self._store.query(sql.format_map(self._store.words), self._measurement.id, commit)
+        return filter(None, (self.get(*place) for place in sorted(rows)))
+
     def save(self, line: Line) -> None:
         self._store.query(
             """

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
 
+from measure_widget.analysis.likeness import plain_title, same_query
 from measure_widget.model.content import Content
 from measure_widget.model.edit import Edit
 from measure_widget.model.limits import NAME_CHARS
@@ -133,7 +134,8 @@ class Merge:
     def notes(self) -> Iterator[str]:
         """What the user should know of it, apart from how much was new."""
         for theirs, ours in self.renamed.items():
-            yield f"The other store's {theirs!r} is {ours!r} here."
+            if ours in self.grown:
+                yield f"The other store's {theirs!r} is {ours!r} here."
         for slug, is_deleted in self.trash.items():
             if is_deleted:
                 yield f"{slug!r} was deleted in the other store, and is now in the trash here too."
@@ -175,7 +177,7 @@ class Merge:
         """
         namesake = self.writer.read(head.id)
         same = sorted(sharing, key=lambda slug: slug != head.id)
-        if namesake and not (head.named_by_title and namesake.row.named_by_title):
+        if namesake and not set(same) - self._taken and _share_a_chosen_id(head, first, namesake):
             same.append(head.id)
         labels: list[str] = []
         if not set(same) - self._taken and (head.named_by_title or namesake):
@@ -259,6 +261,17 @@ class Merge:
             row.created_at, row.place = min(theirs, (row.created_at, row.place))
             row.named_by_title = int(row.named_by_title or head.named_by_title)
             self.writer.change(row.slug)
+
+
+def _share_a_chosen_id(head: Head, first: list[Copy], namesake: Summary) -> bool:
+    """If only one store chose it, the other's measurement must also have its title or query."""
+    if head.named_by_title == bool(namesake.row.named_by_title):
+        return not head.named_by_title
+    ours = namesake.newest()
+    return ours is None or any(
+        plain_title(run) == plain_title(ours) or same_query(run.query, ours.query)
+        for run in _readable(head.id, first)
+    )
 
 
 def _chunks(copies: Iterable[Copy]) -> Iterator[list[Copy]]:

@@ -59,8 +59,8 @@ class Summary:
         self._outdated: set[str] = set()
         """The branches whose lines must be made anew, since their past has changed."""
         self._replayed: set[str] = set()
-        self._lent: set[str | None] = set()
-        """For each new run with no branch: the one commit that it can stand in at, or `None`."""
+        self._lent: set[str] = set()
+        """For each new run with no branch: the one commit that it can stand in at, or ''."""
         self._trash_may_differ = False
 
     def latest(self, branch: str) -> Run | None:
@@ -95,7 +95,7 @@ class Summary:
             self._grown.add((branch, environment))
             if run.branch is None:
                 mark = line.marks[-1]
-                self._lent.add(mark.commit if mark.filed_on == "" else None)
+                self._lent.add((mark.commit or "") if mark.filed_on == "" else "")
         if newest is None or order > newest:
             self.row.branch = branch
         runs.insert_run(self._store, self.row, run, payload, encode_edited(edits))
@@ -235,12 +235,9 @@ class Summary:
         """Runs with no branch stand in for other branches' history, and so change their deltas."""
         if self._is_new or not (self._lent or "" in self._replayed):
             return set()
-        sql, values = "SELECT branch FROM branches WHERE measurement_id = ?", []
-        if len(self._lent) == 1 and None not in self._lent and "" not in self._replayed:
-            find = self._store.words["find"]
-            sql = f"SELECT branch FROM lines WHERE measurement_id = ? AND {find}(state, ?) > 0"
-            values = list(self._lent)
-        return {branch for (branch,) in self._store.query(sql, self.row.id, *values)}
+        if len(self._lent) == 1 and "" not in self._replayed and (commit := min(self._lent)):
+            return {line.branch or "" for line in self._lines.holding(commit)}
+        return {branch for branch, _ in StoredLines(self._store, self.row).places}
 
     def _newest_branch(self) -> str:
         rows = self._store.query(

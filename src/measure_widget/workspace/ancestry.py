@@ -1,6 +1,8 @@
 """What git's history says of the commits that two runs were made at."""
 
+import math
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from measure_widget.analysis.baseline import SHORT, Ancestry
@@ -24,20 +26,32 @@ def ancestry_at_fork(checkout: Checkout, commit: str, tips: tuple[str, ...]) -> 
     if not _is_hash(commit):
         return None
     fork = (git(checkout.top, "merge-base", commit, *tips) or "").strip() if tips else ""
-    if not (fork := fork or _merged_into(checkout, commit)):
+    fork, merged_at = (fork, math.inf) if fork else _merged_into(checkout, commit)
+    if not fork:
         return None
     older = _commits(checkout, fork) or [fork[:SHORT]]
     later = [commit[:SHORT], *_commits(checkout, commit, *tips, "--not", fork)]
-    return _ancestry(checkout, older, later)
+    return _ancestry(checkout, older, later)._replace(merged_at=merged_at)
+
+
+def ancestry_at(checkout: Checkout, commit: str, measured: Iterable[str]) -> Ancestry | None:
+    """Around `commit`. Of the `measured` commits, those that git has elsewhere count as later."""
+    if (found := _ancestors(checkout, commit)) is None:
+        return None
+    others = {it for it in measured if _is_hash(it) and it[:SHORT] not in found.positions}
+    return found._replace(later=_outside(checkout, commit, tuple(sorted(others))))
 
 
 @lru_cache(maxsize=32)
-def ancestry_at(checkout: Checkout, commit: str, tips: tuple[str, ...]) -> Ancestry | None:
-    """Around `commit`, on its own branch, which may have gone on to `tips`."""
-    if not (_is_hash(commit) and (older := _commits(checkout, commit))):
-        return None
-    later = _commits(checkout, "--ancestry-path", *tips, "--not", commit) if tips else []
-    return _ancestry(checkout, older, later)
+def _ancestors(checkout: Checkout, commit: str) -> Ancestry | None:
+    older = _commits(checkout, commit) if _is_hash(commit) else []
+    return _ancestry(checkout, older, []) if older else None
+
+
+@lru_cache(maxsize=32)
+def _outside(checkout: Checkout, commit: str, others: tuple[str, ...]) -> frozenset[str]:
+    known = _commits(checkout, "--ignore-missing", *others, "--not", commit) if others else []
+    return frozenset(known)
 
 
 def _ancestry(checkout: Checkout, older: list[str], later: list[str]) -> Ancestry:
@@ -46,11 +60,13 @@ def _ancestry(checkout: Checkout, older: list[str], later: list[str]) -> Ancestr
     return Ancestry(positions, frozenset(later) - positions.keys(), shallow)
 
 
-def _merged_into(checkout: Checkout, commit: str) -> str:
+def _merged_into(checkout: Checkout, commit: str) -> tuple[str, float]:
     """A pull request's job is often at a merge into its base, with no history and no other ref."""
     text = git(checkout.top, "cat-file", "commit", commit) if pull_request_target() else None
-    parents = re.findall(r"^parent (\w+)$", (text or "").partition("\n\n")[0], re.MULTILINE)
-    return str(parents[0]) if len(parents) == 2 else ""
+    header = (text or "").partition("\n\n")[0]
+    parents = re.findall(r"^parent (\w+)$", header, re.MULTILINE)
+    made = re.search(r"^committer .* (\d+) \S+$", header, re.MULTILINE)
+    return (parents[0], int(made[1]) + 1) if made and len(parents) == 2 else ("", math.inf)
 
 
 def _commits(checkout: Checkout, *arguments: str) -> list[str]:

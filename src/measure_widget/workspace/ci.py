@@ -2,11 +2,16 @@
 
 import os
 import platform
+import re
+
+from measure_widget.analysis.baseline import USUAL_DEFAULTS
+from measure_widget.model.run import CI_RUNNER
 
 _PULL_REQUEST_BRANCH = (
     "GITHUB_HEAD_REF",
     "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",  # GitLab
     "CHANGE_BRANCH",  # Jenkins
+    "ghprbSourceBranch",
     "SYSTEM_PULLREQUEST_SOURCEBRANCH",  # Azure
     "TRAVIS_PULL_REQUEST_BRANCH",
 )
@@ -14,6 +19,7 @@ _PULL_REQUEST_TARGET = (
     "GITHUB_BASE_REF",
     "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
     "CHANGE_TARGET",
+    "ghprbTargetBranch",
     "SYSTEM_PULLREQUEST_TARGETBRANCH",
     "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
     "BITBUCKET_PR_DESTINATION_BRANCH",
@@ -30,16 +36,24 @@ _BRANCH = (
 _TAG = ("CI_COMMIT_TAG", "BUILDKITE_TAG", "CIRCLE_TAG", "BITBUCKET_TAG", "TRAVIS_TAG", "TAG_NAME")
 
 
-def ci_branch() -> str | None:
+def ci_branch(commit: str | None) -> str | None:
     """The branch that the service checked out, with HEAD detached. A tag is no branch."""
-    branch = _first(_PULL_REQUEST_BRANCH) or _pushed_branch()
-    # Only a fork's branch can have the name of the branch that it is to be merged into.
-    return f"fork:{branch}" if branch and branch == pull_request_target() else branch
+    if branch := _first(_PULL_REQUEST_BRANCH):  # A fork's `main` is not ours.
+        is_taken = branch in (pull_request_target(), *USUAL_DEFAULTS)
+        return f"pull-request:{branch}" if is_taken else branch
+    # A job that a comment started is said to be on main, whatever it then checks out.
+    is_push = os.environ.get("GITHUB_EVENT_NAME", "push") == "push"
+    return _pushed_branch() if is_push or os.environ.get("GITHUB_SHA") in (None, commit) else None
 
 
 def pull_request_target() -> str | None:
     is_travis_request = os.environ.get("TRAVIS_PULL_REQUEST_BRANCH")
     return _first(("TRAVIS_BRANCH",) if is_travis_request else _PULL_REQUEST_TARGET)
+
+
+def plain_branch(name: str) -> str:
+    """`main`, for `origin/main` or `refs/heads/main`."""
+    return re.sub(r"^(refs/heads/|refs/remotes/[^/]+/|origin/|upstream/)", "", name)
 
 
 def machine_kind() -> str:
@@ -49,7 +63,7 @@ def machine_kind() -> str:
     is_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     is_ci = is_ci or bool(_first(("GITHUB_ACTIONS", "JENKINS_URL", "TF_BUILD", "TRAVIS")))
     kind = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    return f"CI runner, {kind}" if is_ci else kind
+    return f"{CI_RUNNER}, {kind}" if is_ci else kind
 
 
 def _pushed_branch() -> str | None:
@@ -59,9 +73,8 @@ def _pushed_branch() -> str | None:
         if ref := os.environ.get(name):
             return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None
     if os.environ.get("JENKINS_URL"):  # Its variables' names are too common to trust elsewhere.
-        branch = _first(("BRANCH_NAME", "GIT_BRANCH")) or ""
-        is_tag = branch.startswith(("refs/tags/", "origin/tags/"))
-        return None if is_tag else branch.removeprefix("origin/") or None
+        branch = plain_branch(_first(("BRANCH_NAME", "GIT_BRANCH")) or "")
+        return None if branch.startswith(("refs/tags/", "tags/")) else branch or None
     return _first(_BRANCH)
 
 

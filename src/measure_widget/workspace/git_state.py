@@ -32,7 +32,9 @@ def git_state(checkout: Checkout) -> GitState:
     branch, commit = headers.get("branch.head"), headers.get("branch.oid")
     changed = [entry for entry in entries if not entry.startswith("# ")]
     return GitState(
-        branch=(_rebased_branch(checkout) or ci_branch()) if branch == "(detached)" else branch,
+        branch=(_rebased_branch(checkout) or ci_branch(commit))
+        if branch == "(detached)"
+        else branch,
         commit=None if commit == "(initial)" else commit,
         dirty=bool(changed),
         changes=_fingerprint(checkout.top, changed) if changed else None,

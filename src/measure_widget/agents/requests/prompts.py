@@ -30,7 +30,9 @@ those numbers, and the `caveats` that still apply. File only numbers from this r
 """
 _CONFIRM = """\
 4. Noise could explain this measurement's last change. Make `runs` such runs in all, each a \
-separate execution with its own filing, and change no file between them.
+separate execution with its own filing, and change no file between them. They count only if \
+your checkout is still at `commit`, with the same local changes. If it is not, call \
+`report_failure` and say so.
 5. If the last reply still has `more_runs`, do as it says, up to 5 runs a side. Then tell the user \
 the verdict.
 """
@@ -65,7 +67,12 @@ def write_prompt(run: Run, request: Request) -> str:
     if request.more:
         steps += _CONFIRM + (_CONFIRM_BASE if request.more.of_base else "")
         asked = request.more
-        more = {"runs": asked.here, "base_runs": asked.of_base, "base_commit": asked.base_commit}
+        more = {
+            "commit": run.provenance.commit,
+            "runs": asked.here,
+            "base_runs": asked.of_base,
+            "base_commit": asked.base_commit,
+        }
     if not request.link:
         steps += _WITHOUT_TOOLS
     details = {

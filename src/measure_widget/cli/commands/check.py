@@ -15,7 +15,8 @@ _EMPTY = (
     "history first, or set `MEASURE_WIDGET_STORE` to a store that has one."
 )
 _TO_BE_JUDGED = (
-    "To be judged, a number needs `higher_is_better` and an earlier run of the same query. "
+    "To be judged, a number needs `higher_is_better` and an earlier run of the same query; "
+    "a timing, one from the same kind of machine. "
     "`--base BRANCH` takes that from another branch, and `--branch BRANCH` judges what was "
     "measured elsewhere."
 )
@@ -37,7 +38,7 @@ _TO_BE_SETTLED = (
     "--threshold",
     type=click.FloatRange(min=0),
     metavar="PERCENT",
-    help="The least change that fails. While there are few runs, any larger one does.",
+    help="The least change that fails. A larger one fails even if it is unsettled.",
 )
 @click.option("--strict", is_flag=True, help="Also fail what is unsettled.")
 @json_option

@@ -105,9 +105,8 @@ def _file_one(project: Project, filing: Filing, as_json: bool) -> None:
     standing = Judging(project).standing(card) if is_latest else None
     where = f" in {run.environment}" if run.environment else ""
     moved = briefs(standing.own) if standing else ""
-    say(
-        f"Filed {card.id}, run {card.run_count:,}{where}: {', '.join(filter(None, [result_text(run), moved]))}"
-    )
+    found = ", ".join(filter(None, [result_text(run), moved]))
+    say(f"Filed {card.id}, run {card.run_count:,}{where}: {found}")
     if standing and standing.against_base:
         say(f"  against {standing.base}: {briefs(standing.against_base)}")
     if more := standing and standing.more_runs():

@@ -14,10 +14,25 @@ from measure_widget.project import Receipt
 from measure_widget.project.judging import Standing
 
 DATA_BYTES = 8_000
+_DETACHED = (
+    "This run has no branch. If it is a run of a change's base, it counts as evidence for that: "
+    "the change's verdict comes with the change's own next run."
+)
 QUANTITIES = 20
 SHIFTS = 20
 _URGENCY = ("worse", "unsettled", "better", "unknown", "within_noise", "unchanged")
-_DELTA = {"absolute", "percent", "verdict", "usual_range", "base", "low", "high", "runs", "drift"}
+_DELTA = {
+    "absolute",
+    "percent",
+    "verdict",
+    "usual_range",
+    "base",
+    "level",
+    "low",
+    "high",
+    "runs",
+    "drift",
+}
 
 
 def compact(fields: dict[str, Any]) -> dict[str, Any]:
@@ -35,7 +50,10 @@ def filed(
     if verification and verification.status == "ran":  # Any other verdict takes a longer look.
         shown = {"status", "numbers_found", "numbers_total"}
         reply["verification"] = verification.model_dump(include=shown, exclude_none=True)
-    return compact(reply | {"notes": receipt.notes})
+    notes = list(receipt.notes)
+    if run.branch is None and run.provenance.commit and card.run_count > 1:
+        notes.append(_DETACHED)
+    return compact(reply | {"notes": notes})
 
 
 def listed(card: Card | Unreadable) -> dict[str, Any]:
@@ -44,7 +62,9 @@ def listed(card: Card | Unreadable) -> dict[str, Any]:
     run = card.latest
     summary = {"id": card.id, "title": card.title, **_brief(run), "run_count": card.run_count}
     return compact(
-        summary | {"metric": run.metric, "parent": run.parent, "stale": card.stale or None}
+        summary
+        | {"verdict": card.delta and card.delta.verdict}
+        | {"metric": run.metric, "parent": run.parent, "stale": card.stale or None}
     )
 
 
@@ -122,8 +142,18 @@ def _judged(quantities: list[JudgedQuantity]) -> dict[str, Any]:
 
 def _delta(delta: Delta) -> dict[str, Any]:
     is_exact = delta.low == delta.high
-    shown = _DELTA - {"low", "high"} if is_exact else _DELTA
-    return delta.model_dump(mode="json", include=shown, exclude_none=True, exclude_defaults=True)
+    shown = _DELTA - {"level", "low", "high"} if is_exact else _DELTA
+    fields = delta.model_dump(include=shown, exclude_none=True, exclude_defaults=True)
+    return {name: _rounded(value) for name, value in fields.items()}
+
+
+def _rounded(value: Any) -> Any:
+    """Without the dust that logarithms and conversions leave."""
+    if isinstance(value, dict):
+        return {name: _rounded(item) for name, item in value.items()}
+    if isinstance(value, tuple):
+        return list(map(_rounded, value))
+    return float(f"{value:.12g}") if isinstance(value, float) else value
 
 
 def _how_to_settle(more: MoreRuns) -> str:

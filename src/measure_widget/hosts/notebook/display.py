@@ -34,7 +34,7 @@ def card_text(card: CardView) -> str:
         caveats = [it for block in run.blocks if isinstance(block, Caveats) for it in block.items]
         named = [it for block in run.blocks if isinstance(block, NumberRows) for it in block.rows]
         lines += [
-            run.value or "",
+            "" if named else run.value or "",
             *(f"{it.name}: {it.value}" for it in named[:SAVED_ROWS]),
             run.claim,
         ]
