@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from measure_widget.analysis.likeness import same_machine
-from measure_widget.analysis.line import Line, Mark
+from measure_widget.analysis.line import Line
+from measure_widget.analysis.mark import Mark
+from measure_widget.model.run import USUAL_DEFAULTS
 
 TOGETHER_SECONDS = 6 * 3600
 """Noisy runs of one code state count together if they were made this close to the newest."""
 FEW = 5
 """Runs with no branch stand in for a branch that has fewer than this."""
-USUAL_DEFAULTS = ("main", "master", "trunk")
 SHORT = 7
 """Commits are known by this many characters, since a back-filled run may give no more."""
 

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from measure_widget.analysis.baseline import Baseline, LineRun, Sides, together
 from measure_widget.analysis.likeness import method_of, same_machine
-from measure_widget.analysis.line import Line, Mark, Stretch
+from measure_widget.analysis.line import Line
+from measure_widget.analysis.mark import Mark
 from measure_widget.analysis.nature import bounds, is_noisy, is_timed, starts_noisy
 from measure_widget.analysis.noise import Side, split_at_jump
+from measure_widget.analysis.stretch import Stretch
 from measure_widget.model.quantities import Quantity, tracked
 from measure_widget.model.run import Run
 

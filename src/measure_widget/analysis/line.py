@@ -6,117 +6,29 @@ shifts that have enough runs after them are made final, so the result is the sam
 were batched.
 """
 
-import math
 import zlib
-from bisect import bisect_left
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
 from itertools import compress
-from typing import NamedTuple, Self
+from typing import Self
 
 from pydantic_core import from_json, to_json
 
 from measure_widget.analysis.arithmetic import percent_change
-from measure_widget.analysis.likeness import method_of, same_machine, same_statistic
+from measure_widget.analysis.likeness import method_of, same_machine
+from measure_widget.analysis.mark import Mark
 from measure_widget.analysis.nature import is_timed, own_error
 from measure_widget.analysis.scorecard import Tally
 from measure_widget.analysis.shifts import find_steps
+from measure_widget.analysis.stretch import Jump, Stretch
 from measure_widget.model.findings import Shift
 from measure_widget.model.quantities import Quantity, tracked
-from measure_widget.model.run import CI_RUNNER, Run
-from measure_widget.model.units import conversion
+from measure_widget.model.run import Run
 
 WINDOW = 150
 STRIDE = 50
 MAX_SHIFTS = 100
 MAX_NAMES = 5_000
 _SLACK = 8  # How far the place of one shift may differ between two windows.
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-
-
-class Mark(NamedTuple):
-    """What a line keeps of a run, apart from its numbers."""
-
-    run_id: str
-    time: float
-    """Seconds since the epoch."""
-    commit: str | None
-    changes: str | None
-    """What differed from the commit: '' if nothing did, `None` if that is not known."""
-    machine: str | None
-    filed_on: str | None
-    """Of a run with no branch: the only branch that it can stand in for, or '' for none."""
-
-    @classmethod
-    def of(cls, run: Run) -> Self:
-        stamps = run.provenance
-        changes = None if stamps.dirty is None else ""
-        if stamps.dirty:  # With no fingerprint, its code is like no other run's.
-            changes = stamps.changes or run.run_id
-        was_detached = run.branch is None and stamps.commit and stamps.dirty is not None
-        filed_on = "" if was_detached and stamps.origin != "import" else stamps.filed_on
-        time = run.measured_at.timestamp()
-        return cls(run.run_id, time, stamps.commit, changes, stamps.machine, filed_on)
-
-    @property
-    def code_state(self) -> tuple[str | None, str]:
-        return self.commit, self.changes or ""
-
-    @property
-    def is_experiment(self) -> bool:
-        """It had local changes. In CI those are the job's own doing, and the same each time."""
-        return bool(self.changes) and not (self.machine or "").startswith(CI_RUNNER)
-
-    @property
-    def measured_at(self) -> datetime:
-        return _EPOCH + timedelta(seconds=self.time)
-
-
-class Jump(NamedTuple):
-    """A shift, as a stretch keeps it."""
-
-    number: int
-    mark: Mark
-    before: float
-    after: float
-
-
-@dataclass
-class Stretch:
-    """The values of one quantity since its method last changed, in its newest unit."""
-
-    method: str
-    unit: str | None
-    statistic: str | None
-    numbers: list[int] = field(default_factory=list)
-    """Those of the runs that the values are from."""
-    values: list[float] = field(default_factory=list)
-    errors: list[float] = field(default_factory=list)
-    """The standard error that each run gave for its value, or 0."""
-    final: list[Jump] = field(default_factory=list)
-
-    def factor_to(self, method: str, unit: str | None, statistic: str | None) -> float | None:
-        """What turns its values into that unit, or `None` if they are not of the same thing."""
-        if method != self.method or not same_statistic(statistic, self.statistic):
-            return None
-        if unit == self.unit:
-            return 1
-        factor = conversion(self.unit, unit)
-        sizes = [*self.values, *self.errors, *(x for jump in self.final for x in jump[2:])]
-        fits = factor and math.isfinite(max(map(abs, sizes), default=0) * factor)
-        return factor if fits else None
-
-    def convert(self, factor: float) -> None:
-        self.values = [value * factor for value in self.values]
-        self.errors = [error * factor for error in self.errors]
-        self.final = [
-            jump._replace(before=jump.before * factor, after=jump.after * factor)
-            for jump in self.final
-        ]
-
-    def holds(self, number: int) -> bool:
-        at = bisect_left(self.numbers, number)
-        return self.numbers[at : at + 1] == [number]
 
 
 @dataclass
@@ -132,19 +44,21 @@ class Line:
     tally: Tally | None = None
 
     def to_json(self) -> str:
-        stretches = {name: list(map(vars, each)) for name, each in self.stretches.items()}
+        stretches = {name: [it.packed() for it in each] for name, each in self.stretches.items()}
         return to_json(vars(self) | {"stretches": stretches}).decode()
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        line = cls(**from_json(text, cache_strings="keys"))
-        line.marks = list(map(Mark._make, line.marks))
-        for name, stored in line.stretches.items():
-            line.stretches[name] = [Stretch(**each) for each in stored]  # type: ignore[arg-type]
-            for stretch in line.stretches[name]:
-                stretch.final = [Jump(n, Mark(*mark), a, b) for n, mark, a, b in stretch.final]
-        line.tally = line.tally and Tally.model_validate(line.tally)
-        return line
+        stored = from_json(text)
+        stretches = stored["stretches"].items()
+        return cls(
+            stored["branch"],
+            stored["environment"],
+            stored["count"],
+            list(map(Mark._make, stored["marks"])),
+            {name: list(map(Stretch.unpacked, each)) for name, each in stretches},
+            stored["tally"] and Tally.model_validate(stored["tally"]),
+        )
 
     @property
     def first(self) -> int:

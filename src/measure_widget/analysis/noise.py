@@ -151,11 +151,15 @@ def is_wild(value: float, others: list[float]) -> bool:
 def split_at_jump(earlier: Side, latest: Side) -> tuple[Side, Side]:
     """Runs of one code state, divided where something other than the code changed for good."""
     values = earlier.values + latest.values
-    for count in range(2, earlier.together + 1):
-        before, after = values[-earlier.together - 1 : -count], values[-count:]
-        lower, higher = sorted([before, after], key=max)
-        if min(higher) > max(lower) * math.exp(HICCUP) > 0:
-            return Side(values[:-count], len(before), 0), Side(after, count, latest.error)
+    group, jump = values[-earlier.together - 1 :], math.exp(HICCUP)
+    if min(group) <= 0 or max(group) < min(group) * jump:
+        return earlier, latest
+    for at in range(len(group) - 2, 0, -1):
+        if max(group[at - 1 : at + 1]) > min(group[at - 1 : at + 1]) * jump:
+            before, after = group[:at], group[at:]
+            if min(after) > max(before) * jump or min(before) > max(after) * jump:
+                return Side(values[: -len(after)], at, 0), Side(after, len(after), latest.error)
+            break
     return earlier, latest
 
 

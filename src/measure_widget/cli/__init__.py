@@ -21,6 +21,8 @@ class _Commands(click.Group):
         # Looking for cycles during imports, and again at exit, is a quarter of a command.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        # Looking for pydantic's plug-ins reads every installed package's metadata. We use none.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
         return super().main(*args, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

@@ -9,6 +9,8 @@ from measure_widget.model.content import Content
 from measure_widget.model.fields import Model, Moment, Name
 from measure_widget.model.times import now, parse_duration
 
+USUAL_DEFAULTS = ("main", "master", "trunk")
+"""The names that a default branch usually has."""
 CI_RUNNER = "CI runner"
 """How the kind of machine begins, for a run made in CI."""
 

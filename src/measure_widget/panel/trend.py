@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from measure_widget.analysis.durations import fitting_unit
 from measure_widget.analysis.likeness import same_machine
-from measure_widget.analysis.line import Line, Mark
+from measure_widget.analysis.line import Line
+from measure_widget.analysis.mark import Mark
 from measure_widget.analysis.nature import is_timed
 from measure_widget.model.findings import Delta, Shift
 from measure_widget.model.numbers import format_quantity

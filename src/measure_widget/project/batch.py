@@ -3,8 +3,7 @@
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar, cast
@@ -19,8 +18,9 @@ from measure_widget.model.filing import Filing
 from measure_widget.model.limits import TRACKED_POINTS
 from measure_widget.model.metric import Metric
 from measure_widget.model.quantities import has_too_many_bars
-from measure_widget.model.run import Provenance, Run, Verification
+from measure_widget.model.run import Run, Verification
 from measure_widget.model.times import now
+from measure_widget.project.filer import Draft
 from measure_widget.project.inherit import carry_over, clear_fields, inherit_metric, is_retitled
 from measure_widget.project.naming import Naming
 from measure_widget.store import runs
@@ -38,24 +38,6 @@ _CONTENT = tuple(Content.__pydantic_fields__)
 _BLANK_RUN = Run.model_construct(**cast(Any, dict.fromkeys(Run.__pydantic_fields__)))
 
 T = TypeVar("T")
-
-
-@dataclass
-class Draft:
-    """A filing, with what its caller knows about it."""
-
-    filing: Filing
-    provenance: Provenance
-    run_id: str | None = None
-    """Derive it from the source, so that importing twice adds nothing."""
-    excluded: str | None = None
-    verification: Verification | None = None
-    created_at: datetime | None = None
-    """Of the measurement, should this run create it."""
-    is_undated: bool = False
-    """Its source gives no time, so it has taken its file's."""
-    skip_repeat: bool = False
-    """Add nothing if the branch's latest run is the same."""
 
 
 class Batch:

@@ -3,16 +3,34 @@
 import os
 import sys
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from measure_widget.model.filing import Filing
 from measure_widget.model.run import Provenance, Verification
-from measure_widget.project.batch import Draft
 from measure_widget.project.scope import printable
 from measure_widget.workspace.checkout import Checkout
 from measure_widget.workspace.ci import machine_kind
 from measure_widget.workspace.git_state import GitState, git_state
 from measure_widget.workspace.user import user_name
+
+
+@dataclass
+class Draft:
+    """A filing, with what its caller knows about it."""
+
+    filing: Filing
+    provenance: Provenance
+    run_id: str | None = None
+    """Derive it from the source, so that importing twice adds nothing."""
+    excluded: str | None = None
+    verification: Verification | None = None
+    created_at: datetime | None = None
+    """Of the measurement, should this run create it."""
+    is_undated: bool = False
+    """Its source gives no time, so it has taken its file's."""
+    skip_repeat: bool = False
+    """Add nothing if the branch's latest run is the same."""
 
 
 @dataclass(frozen=True)

@@ -63,25 +63,22 @@ class Judging:
 
     def standing(self, card: Card, lines: StoredLines | None = None) -> Standing:
         """How a card's latest run stands against its history, and against the default branch."""
-        run = card.latest
-        if card.run_count > 1 and card.quantities and self._is_off_default(run):
-            return self._against_default(run, card.quantities, lines or self._project.lines(run.id))
-        return Standing(card.quantities, [], None)
+        if card.run_count == 1 or not card.quantities:
+            return Standing(card.quantities, [], None)
+        lines = lines or self._project.lines(card.id)
+        return self._against_default(card.latest, card.quantities, lines)
 
     def standing_of(self, run: Run, lines: StoredLines) -> Standing:
         """The same for the latest run of any line."""
         own = judge(run, self.cases(run, lines, None, ask_git=False))
-        if self._is_off_default(run):
-            return self._against_default(run, own, lines)
-        return Standing(own, [], None)
-
-    def _is_off_default(self, run: Run) -> bool:
-        return (
-            bool(run.branch) and not run.excluded and self.default_branch not in (None, run.branch)
-        )
+        return self._against_default(run, own, lines)
 
     def _against_default(self, run: Run, own: list[JudgedQuantity], lines: StoredLines) -> Standing:
-        if not (cases := len(lines.places) > 1 and self.cases(run, lines, self.default_branch)):
+        has_other = (
+            run.branch and not run.excluded and any(it != run.branch for it, _ in lines.places)
+        )
+        is_off_default = has_other and self.default_branch not in (None, run.branch)
+        if not (cases := self.cases(run, lines, self.default_branch) if is_off_default else []):
             return Standing(own, [], None)
         # Runs of one code state are evidence against the base. They get no verdict among them.
         compared = {case.quantity.name for case in cases}

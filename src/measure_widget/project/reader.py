@@ -15,13 +15,14 @@ from measure_widget.project.scope import Scope
 from measure_widget.store import cards, runs
 from measure_widget.store.cards import EVERYTHING, Selection
 from measure_widget.store.codec import DamageWarning
-from measure_widget.store.lines import StoredLines
 from measure_widget.store.measurements import MeasurementRow, all_measurements, find_measurement
 from measure_widget.workspace.git_state import default_branch
 from measure_widget.workspace.metrics import load_metrics
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+    from measure_widget.store.lines import StoredLines
 
 
 class Drawer(Protocol):
@@ -111,8 +112,10 @@ class ProjectReader:
         """Of a measurement in the trash too."""
         return self.measurement(id, trashed=True).run_count
 
-    def lines(self, id: str) -> StoredLines:
+    def lines(self, id: str) -> "StoredLines":
         """The summaries of a measurement's history: one for each branch and environment."""
+        from measure_widget.store.lines import StoredLines
+
         return StoredLines(self.store, self.measurement(id, trashed=True), self.confinement.branch)
 
     def measurements(self) -> list[MeasurementRow]:

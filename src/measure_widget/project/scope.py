@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from measure_widget.model.errors import MeasureError
 from measure_widget.store import projects
 from measure_widget.store.database import Database
 from measure_widget.store.projects import ProjectRow
-from measure_widget.store.writer import Writer
 from measure_widget.workspace.checkout import Checkout
 from measure_widget.workspace.git_state import remote
 from measure_widget.workspace.user import read_toml
+
+if TYPE_CHECKING:
+    from measure_widget.store.writer import Writer
 
 CONFIG = ".measure/config.toml"
 
@@ -47,7 +50,9 @@ class Scope:
         return row if row and not row.deleted_at else None
 
     @contextmanager
-    def changing(self) -> Iterator[Writer]:
+    def changing(self) -> Iterator["Writer"]:
+        from measure_widget.store.writer import Writer
+
         with self.store.transaction():
             row = projects.begin_change(self.store, self.key, self.name)
             self._require_remote(row)

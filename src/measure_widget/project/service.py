@@ -4,16 +4,14 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from measure_widget.model.card import Card
-from measure_widget.model.check_row import CheckRow
 from measure_widget.model.errors import FilingError, MeasureError, NotFoundError
 from measure_widget.model.filing import Filing, text_fault
 from measure_widget.model.limits import CLAIM_CHARS
 from measure_widget.model.record_keywords import RecordKeywords
 from measure_widget.model.run import Run, Tokens, Verification
-from measure_widget.project.batch import Batch
 from measure_widget.project.filer import Filer, python_filer
 from measure_widget.project.keywords import described
 from measure_widget.project.reader import Drawer, ProjectReader
@@ -23,6 +21,10 @@ from measure_widget.store.measurements import purge_measurement
 from measure_widget.workspace import trust
 from measure_widget.workspace.checkout import find_checkout
 from measure_widget.workspace.user import absolute_location, store_location
+
+if TYPE_CHECKING:  # Loaded when they are used, so that a command which only reads starts sooner.
+    from measure_widget.model.check_row import CheckRow
+    from measure_widget.project.batch import Batch
 
 
 class Receipt(NamedTuple):
@@ -68,7 +70,7 @@ class Project(ProjectReader):
         self._trust([filing.query and trust.query_hash(filing.query)])
         return Receipt(card, run, bool(batch.added), batch.notes)
 
-    def file_many(self, filings: Iterable[Filing | Mapping[str, Any]], filer: Filer) -> Batch:
+    def file_many(self, filings: Iterable[Filing | Mapping[str, Any]], filer: Filer) -> "Batch":
         from measure_widget.project.spool import validated
 
         with validated(filings) as ready:
@@ -85,8 +87,10 @@ class Project(ProjectReader):
         return batch
 
     @contextmanager
-    def writing(self, dry_run: bool = False) -> Iterator[Batch]:
+    def writing(self, dry_run: bool = False) -> Iterator["Batch"]:
         """One transaction for any number of runs. Their queries are not marked as the user's."""
+        from measure_widget.project.batch import Batch
+
         with suppress(_RollBackError), self.scope.changing() as writer:
             batch = Batch(writer, self.checkout)
             if writer.project.deleted_at:
@@ -132,7 +136,7 @@ class Project(ProjectReader):
         branch: str | None = None,
         threshold: float | None = None,
         strict: bool = False,
-    ) -> list[CheckRow]:
+    ) -> list["CheckRow"]:
         """Judge the checked-out code: a row for each quantity, worst first.
 
         Args:

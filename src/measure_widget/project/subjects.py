@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from measure_widget.analysis.baseline import SHORT
-from measure_widget.analysis.line import Line, Mark
+from measure_widget.analysis.line import Line
+from measure_widget.analysis.mark import Mark
 from measure_widget.model.card import Card
 from measure_widget.model.quantities import tracked
 from measure_widget.model.run import Run

@@ -1,6 +1,5 @@
 """The row from which a card is listed: a branch's latest run, and what is found in it."""
 
-import logging
 from collections.abc import Callable
 from functools import partial
 
@@ -77,6 +76,8 @@ def _findings(
         )
     except (ArithmeticError, LookupError, TypeError, ValueError):
         # Findings are an extra, and may never fail a valid filing.
+        import logging  # Only now: it is slow to import.
+
         logging.getLogger(__name__).debug("analysis failed", exc_info=True)
         return Findings(), []
     return findings, quantities

@@ -35,7 +35,12 @@ class StoredLines:
             )
             try:
                 self.loaded[key] = Line.from_json(row[0]) if row else None
-            except (ValueError, TypeError, AttributeError):  # Damaged, and only a summary.
+            except (
+                ValueError,
+                TypeError,
+                KeyError,
+                AttributeError,
+            ):  # Damaged, and only a summary.
                 self.loaded[key] = self.replayed(key[0]).get(key[1])
         return self.loaded.get(key)
 

@@ -4,8 +4,7 @@ import os
 import platform
 import re
 
-from measure_widget.analysis.baseline import USUAL_DEFAULTS
-from measure_widget.model.run import CI_RUNNER
+from measure_widget.model.run import CI_RUNNER, USUAL_DEFAULTS
 
 _PULL_REQUEST_BRANCH = (
     "GITHUB_HEAD_REF",

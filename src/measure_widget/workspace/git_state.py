@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from measure_widget.analysis.baseline import USUAL_DEFAULTS
+from measure_widget.model.run import USUAL_DEFAULTS
 from measure_widget.workspace.checkout import Checkout, git
 from measure_widget.workspace.ci import ci_branch
 

@@ -4,8 +4,6 @@ A rule is a generator of them, listed in `RULES`. It runs inside the write trans
 filing, so it returns at once when it has nothing to look at, and bounds its work when it has.
 """
 
-import logging
-
 from measure_widget.analysis.checks.changes import changed_method, departed_from_metric
 from measure_widget.analysis.checks.claim import contradicted_claim
 from measure_widget.analysis.checks.context import Context
@@ -36,5 +34,7 @@ def run_checks(run: Run, context: Context) -> list[Check]:
         try:
             checks += rule(run, context)
         except Exception:  # A check is an extra, and may never fail a valid filing.
+            import logging  # Only now: it is slow to import.
+
             logging.getLogger(__name__).debug("%s failed", rule.__name__, exc_info=True)
     return checks
