@@ -329,3 +329,21 @@ def test_the_markdown_export_leads_with_what_got_worse():
     file(800)
     shown = cli("export", "-o-", "--format=md").stdout.partition("<details")[0]
     assert "| FAIL | Size (m) | 100 kB | 800 kB | +700% |" in shown
+
+
+def test_a_change_that_was_measured_before_it_was_committed_still_fails(repo):
+    file(100)
+    (repo / "README.md").write_text("larger")
+    file(150)
+    git(".", "commit", "-am", "Larger")
+    file(150)
+    assert check() == (1, {"m": "worse"})
+
+
+def test_an_amended_branch_is_held_against_the_default_one():
+    file(100)
+    branch()
+    file(100)
+    git(".", "commit", "--amend", "--allow-empty", "-m", "Amended")
+    file(200)
+    assert check() == (1, {"m": "worse"})

@@ -243,3 +243,8 @@ def test_a_threshold_decides_an_unsettled_change_outside_the_usual_range(
 
 def test_a_weekly_figure_that_wobbles_needs_no_second_reading(project):
     assert file_values(project, [1000, 1100, 950, 1200, 900, 1300], **COUNT).delta.more_runs == 0
+
+
+def test_one_lucky_run_does_not_undo_a_settled_regression(time, project):
+    file_values(project, STEADY, branch="main", **TIMING)
+    assert [time(value).delta.verdict for value in (300, 301, 299, 100)] == ["worse"] * 4

@@ -142,12 +142,15 @@ class Baseline:
                 return True
             return age(point) < first_seen[commit] and not self._is_later(point.mark)
 
-        return self._in_git_order(sorted(filter(is_before, points), key=age))
+        earlier = list(filter(is_before, points))
+        if commit and not run.mark.changes:  # Committed code is held against committed code.
+            earlier = _without_experiments(earlier)
+        return self._in_git_order(sorted(earlier, key=age))
 
     def _at_fork(self, points: list[LineRun]) -> list[LineRun]:
         """The base's runs up to the merge base, without its experiments."""
         points = [it for it in points if not self._is_later(it.mark)]
-        points = [it for it in points if not it.mark.is_experiment] or points
+        points = _without_experiments(points)
         until = self._known_until(points)
         points = [
             it
@@ -185,6 +188,10 @@ def _points(line: Line | None, machine: str | None) -> list[LineRun]:
         return []
     marks = enumerate(line.marks, start=line.first)
     return [LineRun(line, n, mark) for n, mark in marks if same_machine(mark.machine, machine)]
+
+
+def _without_experiments(points: list[LineRun]) -> list[LineRun]:
+    return [it for it in points if not it.mark.is_experiment] or points
 
 
 def together(one: Mark, other: Mark) -> bool:

@@ -22,7 +22,7 @@ from measure_widget.analysis.noise import (
     weigh,
 )
 from measure_widget.model.findings import Delta, Drift, JudgedQuantity, Verdict
-from measure_widget.model.quantities import tracked
+from measure_widget.model.quantities import Quantity, tracked
 from measure_widget.model.run import Run
 
 _DOUBTED = ("better", "worse", "unsettled")
@@ -137,7 +137,7 @@ def _weigh_noisy(case: Case, suite: Suite) -> Weighing:
     if found.outcome == "unsettled" and case.same_code and is_small:
         return found._replace(outcome="within_noise")  # There is no change of code to settle.
     *others, latest = case.new.values
-    if others and is_wild(latest, others) and not _stands_without(found, latest):
+    if others and is_wild(latest, others) and not _stands_without(found, case.quantity):
         # Their average is like none of them, so the newest is shown until more runs tell.
         low, high = (end(*case.new.values, found.base) - found.base for end in (min, max))
         return found._replace(outcome="unsettled", new=latest, low=low, high=high, more_new=1)
@@ -149,9 +149,10 @@ def _weigh_noisy(case: Case, suite: Suite) -> Weighing:
     return found
 
 
-def _stands_without(found: Weighing, latest: float) -> bool:
-    """Whether a change was found that the latest run does not contradict."""
-    return found.outcome == ("higher" if latest > found.base else "lower")
+def _stands_without(found: Weighing, latest: Quantity) -> bool:
+    """Whether a change was found that the latest run agrees with, or that is for the worse."""
+    agreeing = "higher" if latest.value > found.base else "lower"
+    return found.outcome in (agreeing, "lower" if latest.higher_is_better else "higher")
 
 
 def _weigh_exact(case: Case) -> Weighing:

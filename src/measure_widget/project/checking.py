@@ -120,6 +120,11 @@ class Checking:
             return []
         base = self._base_of(subject)
         cases = self._judging.cases(subject.run, subject.lines, base, ask_git=subject.is_here)
+        if not (cases or self.base) and subject.is_here and subject.run.branch:
+            # With no earlier code of its own, as after an amend, it is held as its card holds it.
+            default = self._judging.default_branch
+            if default not in (None, subject.run.branch):
+                cases = self._judging.cases(subject.run, subject.lines, default)
         return [it for it in cases if subject.names is None or it.quantity.name in subject.names]
 
     def _judged(
