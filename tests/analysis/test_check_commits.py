@@ -347,3 +347,13 @@ def test_an_amended_branch_is_held_against_the_default_one():
     git(".", "commit", "--amend", "--allow-empty", "-m", "Amended")
     file(200)
     assert check() == (1, {"m": "worse"})
+
+
+def test_an_abandoned_experiment_is_not_the_base_of_the_next_commit(repo):
+    file(100)
+    (repo / "README.md").write_text("abandoned")
+    file(50)
+    git(".", "stash")
+    commit()
+    file(100)
+    assert check() == (0, {"m": "unchanged"})

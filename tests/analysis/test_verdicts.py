@@ -248,3 +248,13 @@ def test_a_weekly_figure_that_wobbles_needs_no_second_reading(project):
 def test_one_lucky_run_does_not_undo_a_settled_regression(time, project):
     file_values(project, STEADY, branch="main", **TIMING)
     assert [time(value).delta.verdict for value in (300, 301, 299, 100)] == ["worse"] * 4
+
+
+@pytest.mark.parametrize(
+    ("values", "failed"), [((300, 301, 299, 100), True), ((100, 101, 99, 300), False)]
+)
+def test_most_runs_decide_under_a_threshold(time, project, values, failed):
+    file_values(project, STEADY, branch="main", **TIMING)
+    for value in values:
+        time(value)
+    assert project.check(threshold=5)[0].failed == failed

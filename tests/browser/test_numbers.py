@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from browser import host_file
 from browser.pages import axe_violations, card, needs
 from mcp_agent import claude
 from support import git
@@ -78,3 +79,12 @@ def test_confirm_asks_the_agent_and_goes_when_the_verdict_is_settled(site, show)
         expect(shown).to_contain_text("Done")
         expect(shown).to_contain_text("against main · worse")
         expect(shown.get_by_role("button", name="Confirm")).to_have_count(0)
+
+
+def test_a_file_of_one_branch_is_compared_with_the_base_that_was_asked_for(site, page):
+    site.record("m", value=10, **SIZES)
+    on_a_branch(site)
+    site.record("m", value=20, **SIZES)
+    with host_file.show(page, site, "--branch=fast", "--base=main") as panel:
+        panel.get_by_role("button", name="Compare branches").click()
+        expect(panel.get_by_role("region", name="Compare branches")).to_contain_text("1 worse")

@@ -293,9 +293,10 @@ def test_an_export_of_format_1_is_restored_in_its_order(fresh, load):
     assert load(project, archive).edits == 0
     project.restore("a")
     measurement["runs"][0]["excluded"] = "In an old backup"
-    assert load(project, archive).edits == 0
+    measurement["runs"][2]["note"] = "Later"
+    assert "export with this version" in load(project, archive).notes[0]
     seen = [(run.value, run.excluded or run.note) for run in project.history("a")]
-    assert seen == [(1, None), (2, "Odd"), (3, None), (4, "Fine")]
+    assert seen == [(1, None), (2, "Odd"), (3, "Later"), (4, "Fine")]
 
 
 def test_a_chosen_id_does_not_swallow_an_unrelated_card_named_by_its_title(fresh, merge):

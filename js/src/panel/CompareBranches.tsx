@@ -56,7 +56,7 @@ export function CompareBranches({ page }: { page: Page }) {
     [branch, base, page.revision],
   );
   const pair = { branch: result?.branch, base: result?.base, ...chosen };
-  const { branches } = page.header;
+  const branches = page.header.compared;
   const rows = result?.rows ?? [];
   return (
     <section class="mw-card mw-stack mw-compare" aria-label="Compare branches">

@@ -30,7 +30,7 @@ export function Toolbar({ header, query, load, comparing, compare }: Props) {
         <span class="mw-muted mw-small">
           {header.count.toLocaleString("en")} measurement{header.count === 1 ? "" : "s"}
         </span>
-        {header.branches.length > 1 && (
+        {header.compared.length > 0 && (
           <button
             type="button"
             class="mw-link mw-toggle mw-small"

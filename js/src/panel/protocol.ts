@@ -130,6 +130,10 @@ export interface Header {
   project: string;
   count: number;
   branches: string[];
+  /**
+   * @default []
+   */
+  compared: string[];
   read_only: boolean;
   /**
    * @default []

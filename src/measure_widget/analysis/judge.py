@@ -5,6 +5,7 @@ Cards, the terminal, MCP replies, exports and `check` only format what it says.
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from measure_widget.analysis.arithmetic import difference, finite, percent_change
@@ -22,7 +23,8 @@ from measure_widget.analysis.noise import (
     weigh,
 )
 from measure_widget.model.findings import Delta, Drift, JudgedQuantity, Verdict
-from measure_widget.model.quantities import Quantity, tracked
+from measure_widget.model.numbers import median
+from measure_widget.model.quantities import tracked
 from measure_widget.model.run import Run
 
 _DOUBTED = ("better", "worse", "unsettled")
@@ -123,36 +125,32 @@ def _verdict(found: Weighing, higher_is_better: bool | None, change: float) -> V
 
 
 def _weigh_noisy(case: Case, suite: Suite) -> Weighing:
-    setting = (
-        suite if case.on_machine else ALONE,
-        bool(case.quantity.higher_is_better),
-        case.on_machine,
+    weighed = partial(
+        weigh,
+        suite=suite if case.on_machine else ALONE,
+        higher_is_better=bool(case.quantity.higher_is_better),
+        on_machine=case.on_machine,
     )
-    found = weigh(case.base, case.new, *setting)
-    if len(case.new.values) == 1 and is_familiar(case.base.values, case.quantity.value):
-        return found._replace(
-            outcome="within_noise", low=min(found.low, 0), high=max(found.high, 0)
-        )
-    is_small = abs(found.new - found.base) <= MATTERS * abs(found.base)
-    if found.outcome == "unsettled" and case.same_code and is_small:
+    found = weighed(case.base, case.new)
+    *others, latest = runs = case.new.values
+    if not others and is_familiar(case.base.values, latest):
+        low, high = min(found.low, 0), max(found.high, 0)
+        return found._replace(outcome="within_noise", low=low, high=high)
+    if found.outcome in ("higher", "lower"):
+        return found
+    if len(runs) <= 3 and is_wild(runs):
+        # Their average is like none of them. Until more runs tell, the middle or newest speaks.
+        level = latest if len(runs) == 2 else median(runs)
+        low, high = (end(*runs, found.base) - found.base for end in (min, max))
+        return found._replace(outcome="unsettled", new=level, low=low, high=high, more_new=1)
+    if case.same_code and abs(found.new - found.base) <= MATTERS * abs(found.base):
         return found._replace(outcome="within_noise")  # There is no change of code to settle.
-    *others, latest = case.new.values
-    if others and is_wild(latest, others) and not _stands_without(found, case.quantity):
-        # Their average is like none of them, so the newest is shown until more runs tell.
-        low, high = (end(*case.new.values, found.base) - found.base for end in (min, max))
-        return found._replace(outcome="unsettled", new=latest, low=low, high=high, more_new=1)
     if found.outcome == "within_noise" and len(others) > 1:
         # The code is the same, but the data or an untracked file may not be.
-        earlier, last = Side(others, len(others), 0), Side([latest], 1, case.new.error)
-        if weigh(earlier, last, *setting).outcome in ("higher", "lower"):
+        last = weighed(Side(others, len(others), 0), Side([latest], 1, case.new.error))
+        if last.outcome in ("higher", "lower"):
             return found._replace(outcome="unsettled", more_new=1)
     return found
-
-
-def _stands_without(found: Weighing, latest: Quantity) -> bool:
-    """Whether a change was found that the latest run agrees with, or that is for the worse."""
-    agreeing = "higher" if latest.value > found.base else "lower"
-    return found.outcome in (agreeing, "lower" if latest.higher_is_better else "higher")
 
 
 def _weigh_exact(case: Case) -> Weighing:

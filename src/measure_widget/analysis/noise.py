@@ -142,10 +142,9 @@ def weigh(
     return Weighing("unsettled", was, now, low, high, usual, 1, more_base)
 
 
-def is_wild(value: float, others: list[float]) -> bool:
-    """Whether a run is further from the others of its code state than any stumble explains."""
-    low, high = sorted([value, median(others)])
-    return 0 < low * math.exp(LONE_HICCUP) < high
+def is_wild(values: list[float]) -> bool:
+    """Whether runs of one code state are further apart than any stumble explains."""
+    return 0 < min(values) * math.exp(LONE_HICCUP) < max(values)
 
 
 def split_at_jump(earlier: Side, latest: Side) -> tuple[Side, Side]:

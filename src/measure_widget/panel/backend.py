@@ -198,6 +198,7 @@ class Backend:
             exports=self._extra_actions("panel"),
             actions=[manage.TRASH] if "change" in self._can else [],
         )
+        header.compared = header.branches if len(header.branches) > 1 else []
         if "ask_agents" in self._can:
             add_agents(header, self._reruns)
         if self._has_summary:

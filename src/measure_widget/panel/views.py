@@ -203,6 +203,8 @@ class Header(View):
     project: str
     count: int
     branches: list[str]
+    compared: list[str] = []
+    """The branches that Compare branches offers."""
     read_only: bool
     links: list[Text] = []
     can_send: bool = False

@@ -51,7 +51,7 @@ class Head(NamedTuple):
     named_by_title: bool
     edits: list[Edit]
     has_log: bool = True
-    """An export of format 1 has none. It may be an old backup, so it edits nothing that is here."""
+    """An export of format 1 has none. It may be an old backup, so it only adds runs and notes."""
 
 
 class Copy(NamedTuple):
@@ -93,6 +93,7 @@ class Merge:
     """The ids of runs that are here with other numbers. Ours were kept."""
     excluded: list[str] = field(default_factory=list)
     """The ids of runs that the other store had excluded at a time that is not known."""
+    met_old_export: bool = False
     grown: set[str] = field(default_factory=set)
     renamed: dict[str, str] = field(default_factory=dict)
     """The ids that the other store's measurements have here, where they differ."""
@@ -117,8 +118,8 @@ class Merge:
                 known = runs.known_runs(store, project, [copy.run_id for copy in chunk])
             ours = [copy for copy in chunk if copy.run_id in known]
             self.present += len(ours)
-            if head.has_log:
-                self._add_known(ours, known)
+            self.met_old_export |= bool(ours) and not head.has_log
+            self._add_known(ours if head.has_log else self._only_notes(ours), known)
             for copy in chunk:
                 if copy.run_id not in known:
                     self._add_new(head, slug, copy)
@@ -146,6 +147,11 @@ class Merge:
                 f"The other store had excluded {counted(len(self.excluded), 'run')} before its "
                 "upgrade, and that now holds here too. If you had put one back since, do so again "
                 f"with `measure-widget annotate`: {', '.join(self.excluded[:20])}."
+            )
+        if self.met_old_export:
+            yield (
+                "An export of format 1 does not say when its exclusions and deletions were made, "
+                "so they were not applied to what was here. To get them, export with this version."
             )
         if self.purged:
             yield (
@@ -190,6 +196,12 @@ class Merge:
             return slug, self.writer.read(slug)
         others = (_other_id(head.id, labels, attempt) for attempt in count())
         return next(it for it in chain([head.id], others) if not self.writer.read(it)), None
+
+    def _only_notes(self, copies: list[Copy]) -> list[Copy]:
+        return [
+            copy._replace(edits=[edit for edit in copy.edits if edit.field == "note"])
+            for copy in copies
+        ]
 
     def _add_new(self, head: Head, slug: str, copy: Copy) -> None:
         run = next(_readable(slug, [copy]), None)

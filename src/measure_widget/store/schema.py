@@ -24,6 +24,17 @@ def prepare(store: Database) -> None:
             f"The store {store.location} {state}, and is open read-only. Run `measure-widget list` "
             "once with write access, and with MEASURE_WIDGET_STORE set to that store."
         )
+    try:
+        _upgrade(store)
+    except StoreError as error:
+        if not versions[0]:
+            raise
+        raise StoreError(
+            f"The store was last written by another version, and could not be upgraded. {error}"
+        ) from None
+
+
+def _upgrade(store: Database) -> None:
     with store.transaction():
         store.lock_schema()
         version, summaries = stored_versions(store)

@@ -30,6 +30,7 @@ def page_html(backend: Backend, title: str, comparisons: list[BranchComparison])
         "style-src 'unsafe-inline'; img-src data: blob:"
     )
     first = backend.page(PageRequest())
+    first.header.compared = sorted({name for it in comparisons for name in (it.branch, it.base)})
     yield (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
