@@ -154,7 +154,8 @@ def test_environments_have_their_own_lines_and_rows(project):
 def test_another_statistic_is_not_compared(project):
     project.record(**SUITE, value=10, statistic="median")
     assert project.record(**SUITE, value=11).delta.absolute == 1
-    assert project.record(**SUITE, value=90, statistic="p95").delta is None
+    with pytest.warns(UserWarning, match="from median to p95"):
+        assert project.record(**SUITE, value=90, statistic="p95").delta is None
 
 
 def test_the_new_fields_have_flags(repo):
