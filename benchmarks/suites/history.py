@@ -27,8 +27,11 @@ def run(size: Size) -> Iterator[Row]:
     yield compare("The newest 20 runs", repeats, newest)
     whole = [timed(each.history, "build-0") for each in projects]
     yield compare("The whole history", 3, whole)
-    oldest = [(each, each.history("build-0")[0].run_id) for each in projects]
-    excluding = [timed(each.annotate, run, excluded="A cold cache.") for each, run in oldest]
+
+    def exclude_next(project: mw.Project, runs: Iterator[mw.Run]) -> None:
+        project.annotate(next(runs).run_id, excluded="A cold cache.")
+
+    excluding = [timed(exclude_next, each, iter(each.history("build-0"))) for each in projects]
     yield compare("Excluding an old run", 3, excluding)
     backfills = [
         timed(file, each, measured_at="2020-01-01T00:00Z", branch="main", commit="abc1234")

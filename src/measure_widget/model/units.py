@@ -57,6 +57,7 @@ def unit_in(name: str) -> str | None:
     return word if is_unit and word.lower() not in _NOT_UNITS and not is_size_label else None
 
 
+@lru_cache(maxsize=256)
 def measure_of(unit: str) -> tuple[str, float] | None:
     """("time", seconds) or ("bytes", bytes) for a unit that we know."""
     unit = unit.strip()

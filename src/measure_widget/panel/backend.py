@@ -134,10 +134,16 @@ class Backend:
             since=since, revision=revision, query=query, header=header, cards=cards, removed=removed
         )
 
-    def runs(self, request: RunsRequest, whole: bool = False) -> Runs:
+    def runs(self, request: RunsRequest) -> Runs:
         found = self.project.history(request.id, PAGE_RUNS + 1, request.offset)[::-1]
-        runs = _within_budget(map(self._presenter(whole).run, found[:PAGE_RUNS]))
+        runs = _within_budget(map(self._presenter().run, found[:PAGE_RUNS]))
         return Runs(runs=runs, more=len(found) > len(runs))
+
+    def whole_runs(self, id: str, limit: int) -> Runs:
+        """A card's newest runs, with all their sections filled in."""
+        found = self.project.history(id, limit + 1)[::-1]
+        runs = list(map(self._presenter(whole=True).run, found[:limit]))
+        return Runs(runs=runs, more=len(found) > limit)
 
     def snapshot(self, query: Query | None = None, step: int = 100) -> Iterator[CardView]:
         """Every chosen card, read `step` at a time, with all its sections filled in."""

@@ -13,8 +13,7 @@ from measure_widget.hosts.heading import PAGE_CSS, byline, heading_html
 from measure_widget.panel.assets import STATIC
 from measure_widget.panel.backend import Backend
 from measure_widget.panel.html import blocks_html, card_html, comparison_html
-from measure_widget.panel.protocol import BranchComparison, PageRequest, Query, Runs, RunsRequest
-from measure_widget.panel.views import CardView
+from measure_widget.panel.protocol import BranchComparison, PageRequest, Query
 
 MAX_RUNS = 100
 """Of each card. js/src/hosts/file.ts tells a reader who asks for earlier ones."""
@@ -49,7 +48,7 @@ def page_html(backend: Backend, title: str, comparisons: list[BranchComparison])
         cards.add([None, card])
         newest[card.id] = card.latest and card.latest.run_id
         if card.run_count > 1:
-            runs.add([card.id, _history(backend, card)])
+            runs.add([card.id, backend.whole_runs(card.id, MAX_RUNS)])
     yield f"{'' if newest else '<p>No measurements.</p>'}</div></main>\n"
     for branch in first.header.branches:
         for card in backend.snapshot(Query(branch=branch)):
@@ -74,14 +73,6 @@ class _Lines:
     def end(self) -> bytes:
         self._file.close()
         return self._bytes.getvalue()
-
-
-def _history(backend: Backend, card: CardView) -> Runs:
-    found = Runs(runs=[], more=True)
-    while found.more and len(found.runs) < MAX_RUNS:
-        page = backend.runs(RunsRequest(id=card.id, offset=len(found.runs)), whole=True)
-        found = Runs(runs=found.runs + page.runs, more=page.more)
-    return found
 
 
 def _data(name: str, gzipped: bytes) -> str:
