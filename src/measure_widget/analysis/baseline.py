@@ -124,7 +124,8 @@ class Baseline:
     def _before(self, run: LineRun, points: list[LineRun]) -> list[LineRun]:
         """The runs of earlier code: by git, or else by when each commit was first measured."""
         commit = run.mark.commit
-        if len({it.mark.code_state for it in (*points, run)}) == 1:
+        code_state = run.mark.code_state
+        if all(it.mark.code_state == code_state for it in points):
             return [it for it in points if it.number < run.number]
         first_seen = {mark.commit: number for number, mark in reversed(run.line.numbered())}
 
@@ -196,8 +197,10 @@ def _without_experiments(points: list[LineRun]) -> list[LineRun]:
 
 def together(one: Mark, other: Mark) -> bool:
     """Whether two runs were made at one code state, within hours. With no commit, none are."""
-    is_same = one.commit and one.code_state == other.code_state
-    return bool(is_same) and abs(one.time - other.time) <= TOGETHER_SECONDS
+    if not one.commit or one.commit != other.commit:
+        return False
+    is_same = one.changes == other.changes or not (one.changes or other.changes)
+    return is_same and abs(one.time - other.time) <= TOGETHER_SECONDS
 
 
 def _short(mark: Mark) -> str:

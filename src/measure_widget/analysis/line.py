@@ -15,7 +15,7 @@ from pydantic_core import from_json, to_json
 
 from measure_widget.analysis.arithmetic import percent_change
 from measure_widget.analysis.likeness import method_of, same_machine
-from measure_widget.analysis.mark import Mark
+from measure_widget.analysis.mark import Mark, packed, unpacked
 from measure_widget.analysis.nature import is_timed, own_error
 from measure_widget.analysis.scorecard import Tally
 from measure_widget.analysis.shifts import find_steps
@@ -45,7 +45,7 @@ class Line:
 
     def to_json(self) -> str:
         stretches = {name: [it.packed() for it in each] for name, each in self.stretches.items()}
-        return to_json(vars(self) | {"stretches": stretches}).decode()
+        return to_json(vars(self) | {"marks": packed(self.marks), "stretches": stretches}).decode()
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -55,7 +55,7 @@ class Line:
             stored["branch"],
             stored["environment"],
             stored["count"],
-            list(map(Mark._make, stored["marks"])),
+            unpacked(stored["marks"]),
             {name: list(map(Stretch.unpacked, each)) for name, each in stretches},
             stored["tally"] and Tally.model_validate(stored["tally"]),
         )

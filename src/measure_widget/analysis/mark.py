@@ -1,7 +1,8 @@
 """What a summary keeps of a run, apart from its numbers."""
 
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple, Self
+from itertools import cycle
+from typing import Any, NamedTuple, Self
 
 from measure_widget.model.run import CI_RUNNER, Run
 
@@ -42,3 +43,13 @@ class Mark(NamedTuple):
     @property
     def measured_at(self) -> datetime:
         return _EPOCH + timedelta(seconds=self.time)
+
+
+def packed(marks: list[Mark]) -> list[tuple[Any, ...]]:
+    """For JSON: a column for each field. One that never differs, as a machine may, is cut short."""
+    return [it[:1] if it.count(it[0]) == len(it) else it for it in zip(*marks, strict=True)]
+
+
+def unpacked(columns: list[list[Any]]) -> list[Mark]:
+    run_ids, *others = columns
+    return list(map(Mark._make, zip(run_ids, *map(cycle, others), strict=False)))

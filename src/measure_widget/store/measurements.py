@@ -9,7 +9,7 @@ from measure_widget.store.database import Database
 from measure_widget.store.projects import ProjectRow
 
 _COLUMNS = """id, project_id, slug, created_at, place, named_by_title, deleted_at, run_count,
-    branch, folder, shifts"""
+    branch, folder, identity, parent, shifts"""
 
 
 @dataclass
@@ -27,7 +27,9 @@ class MeasurementRow:
     run_count: int
     branch: str
     folder: str | None
-    """`branch` and `folder` are those of its latest run."""
+    identity: str
+    parent: str | None
+    """These four are those of its latest run."""
     shifts: str
 
 

@@ -46,7 +46,7 @@ class Summary:
     """Branches and environments are named as in the store: '' is none."""
 
     def __init__(self, store: Database, row: MeasurementRow, revision: int) -> None:
-        self.row = row
+        self.row, self._saved = row, vars(row).copy()
         self._store, self._revision = store, revision
         self._lines = StoredLines(store, row)
         self._tips: dict[str, _Tip] = {}
@@ -255,19 +255,19 @@ class Summary:
         return to_ticks(edit.at) if edit and is_deleted else None
 
     def _save_row(self) -> None:
-        row = self.row
-        kept = ("created_at", "place", "named_by_title", "deleted_at", "run_count", "branch")
-        values = {name: getattr(row, name) for name in (*kept, "shifts")}
-        values["revision"] = self._revision
+        """Only what has changed: SQLite rewrites the index of every column that is named."""
+        row, values = self.row, dict[str, object](revision=self._revision)
         if self._changed and (run := self.newest()):
-            row.folder = run.provenance.folder
-            values["identity"] = identity_of(run.title, run.query)
-            values |= {"folder": row.folder, "parent": run.parent, "search": search_text(run)}
+            row.folder, row.parent = run.provenance.folder, run.parent
+            row.identity = identity_of(run.title, run.query)
+            values["search"] = search_text(run)
+        values |= {name: it for name, it in vars(row).items() if it != self._saved[name]}
         self._store.query(
             f"UPDATE measurements SET {', '.join(f'{name} = ?' for name in values)} WHERE id = ?",
             *values.values(),
             row.id,
         )
+        self._saved = vars(row).copy()
 
 
 def filed_label(run: Run) -> str:

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+from functools import cache
 
 from measure_widget.model.run import CI_RUNNER, USUAL_DEFAULTS
 
@@ -61,8 +62,12 @@ def machine_kind() -> str:
         return named[:200]
     is_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     is_ci = is_ci or bool(_first(("GITHUB_ACTIONS", "JENKINS_URL", "TF_BUILD", "TRAVIS")))
-    kind = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    return f"{CI_RUNNER}, {kind}" if is_ci else kind
+    return f"{CI_RUNNER}, {_hardware()}" if is_ci else _hardware()
+
+
+@cache
+def _hardware() -> str:
+    return f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
 
 
 def _pushed_branch() -> str | None:

@@ -34,10 +34,11 @@ def absolute_location(location: str, base: str | Path = ".") -> str:
 
 def private_folder(*parts: str) -> Path:
     """A folder that only this user can read, for links, requests, schedules and approvals."""
-    folder = platformdirs.user_state_path(_APP)
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    folder = folder.joinpath(*parts)
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    top = platformdirs.user_state_dir(_APP)
+    folder = Path(top, *parts)
+    if not folder.is_dir():
+        Path(top).mkdir(parents=True, exist_ok=True, mode=0o700)
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     return folder
 
 
