@@ -105,7 +105,7 @@ class Checking:
             subject.unjudged = subject.unjudged or f"not measured {where}"
             if (other := measured.get(plain_title(subject.run))) not in (None, subject.run.id):
                 subject.unjudged += (
-                    f". Its title was filed as {other}, with another query or folder"
+                    f" (its title was filed as {other}, with another query or folder)"
                 )
 
     def _base_of(self, subject: Subject) -> str | None:
