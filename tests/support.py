@@ -11,7 +11,7 @@ CHECKOUT = Path(__file__).parent.parent
 
 # The product reads agents' transcripts and writes to their sockets. Tests keep only these
 # variables, so that nothing leads to the agents of whoever runs them.
-ALLOWED = ("PATH", "TERM", "TMPDIR", "CI", "CHROMIUM", "FROM_WHEEL")
+ALLOWED = ("PATH", "TERM", "TMPDIR", "CHROMIUM", "FROM_WHEEL")
 # Only for package installers, which need the caller's mirrors and certificates.
 INSTALLER = ("PIP_", "UV_", "NPM_CONFIG_", "npm_config_", "SSL_CERT_", "NODE_EXTRA_CA_CERTS")
 INSTALLER_ENV = {

@@ -54,7 +54,6 @@ class Agent:
         self.model = Model(self.scratch / "model", protocol)
         self.port = free_port()
         self.env = isolated_env(home) | {"TMPDIR": str(self.scratch), "TERM": "xterm-256color"}
-        self.env.pop("CI", None)
         # Users start their agents outside our virtual environment. Codex's launcher needs Node.
         (self.scratch / "bin").mkdir()
         (self.scratch / "bin/node").symlink_to(shutil.which("node", path=self.env["PATH"]))
