@@ -2,9 +2,13 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
+import threading
+import time
 import uuid
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -54,6 +58,62 @@ class PostgresServer:
         name = f"db_{uuid.uuid4().hex}"
         execute(self.url(), f"CREATE DATABASE {name}")
         return self.url(name)
+
+    @contextmanager
+    def pooled(self, url):
+        """The URL of that database through a PgBouncer in transaction mode, with one connection."""
+        (self.folder / "users").write_text('"owner" ""\n')
+        (self.folder / "pool.ini").write_text(
+            f"[databases]\n* = host={self.folder}\n[pgbouncer]\nlisten_addr =\nlisten_port = 6432\n"
+            f"unix_socket_dir = {self.folder}\nauth_type = trust\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 1\n"
+        )
+        program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+        assert program, "PgBouncer is not installed: run `make setup`"
+        with subprocess.Popen(
+            [program, "-q", "pool.ini"], user=self._user, cwd=self.folder
+        ) as pool:
+            try:
+                while not (self.folder / ".s.PGSQL.6432").exists() and pool.poll() is None:
+                    time.sleep(0.02)
+                yield f"{url}&port=6432"
+            finally:
+                pool.kill()
+                (self.folder / ".s.PGSQL.6432").unlink(missing_ok=True)
+
+    @contextmanager
+    def relayed(self, url, cuts):
+        """The URL of that database through a relay. Each of `cuts` drops it at one commit.
+
+        A cut is "before" the server has the commit, or "after".
+        """
+        path = self.folder / ".s.PGSQL.7432"
+
+        def pump(source, target, is_client):
+            with suppress(OSError), source, target:
+                while data := source.recv(65536):
+                    cut = is_client and b"COMMIT\0" in data and cuts and cuts.pop()
+                    if cut:
+                        source.shutdown(socket.SHUT_RDWR)
+                    if cut != "before":
+                        target.sendall(data)
+                target.shutdown(socket.SHUT_WR)
+
+        def serve():
+            with suppress(OSError):
+                while True:
+                    client, server = listener.accept()[0], socket.socket(socket.AF_UNIX)
+                    server.connect(str(self.folder / ".s.PGSQL.5432"))
+                    for ends in ((client.dup(), server.dup(), True), (server, client, False)):
+                        threading.Thread(target=pump, args=ends, daemon=True).start()
+
+        with socket.create_server(str(path), family=socket.AF_UNIX) as listener:
+            threading.Thread(target=serve, daemon=True).start()
+            try:
+                yield f"{url}&port=7432"
+            finally:
+                listener.shutdown(socket.SHUT_RDWR)
+                path.unlink()
 
     def _run(self, program, *args):
         subprocess.run(

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 import measure_widget as mw
 from filings import number
 from measure_widget.cli import main
+from measure_widget.project import Filer
 from measure_widget.store import formats
 
 # Children fork from a process that has the package loaded, so that each is at work at once.
@@ -84,3 +86,16 @@ def migrate_forever(round, acknowledge):
         add_format(pytest.MonkeyPatch(), rewrite_every_run)
         project.store.close()
         project.count()
+
+
+def suspend_in_a_batch(tell):
+    project, tries = mw.open(), count()
+
+    def work(batch):
+        filer = Filer("python")
+        batch.file(filer.draft(mw.Filing.parse(number(2)), filer.provenance(None, live=False)))
+        if next(tries) == 0:
+            tell.send("holding the lock")
+            os.kill(os.getpid(), signal.SIGSTOP)
+
+    project.write_batch(work, size=1)

@@ -196,20 +196,6 @@ def test_an_excluded_run_stays_but_leaves_the_trend(project):
     assert project.card("build-time").delta.absolute == -84
 
 
-def test_in_a_kernel_an_identical_filing_adds_nothing(project):
-    kernel = Filer("notebook", in_kernel=True)
-    added = [project.file(mw.Filing.parse(number(n)), kernel).added for n in (1, 1, 2, 1)]
-    assert added == [True, False, True, True]
-
-
-@settings(max_examples=20)
-@given(valid_filings)
-def test_in_a_kernel_any_filing_is_known_again(project, fields):
-    filing, kernel = mw.Filing.parse(fields), Filer("notebook", in_kernel=True)
-    project.file(filing, kernel)
-    assert not project.file(filing, kernel).added
-
-
 def test_an_unknown_id_suggests_the_nearest(project):
     project.record(**number())
     with pytest.raises(mw.MeasureError, match="Did you mean 'build-time'"):

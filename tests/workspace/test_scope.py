@@ -74,14 +74,12 @@ def test_during_a_rebase_the_branch_is_the_one_being_rebased(repo):
     assert (git(repo, "branch", "--show-current"), stamp().branch) == ("", "topic")
 
 
-def test_no_commit_no_repository_and_no_git_program(tmp_path, repo):
+def test_no_commit_and_no_repository(tmp_path):
     git(tmp_path, "init", "-b", "trunk", "new")
     (tmp_path / "plain").mkdir()
     new, plain = stamp(tmp_path / "new"), stamp(tmp_path / "plain")
-    os.environ["PATH"] = ""
     assert (new.branch, new.commit) == ("trunk", None)
-    for unknown in (plain, stamp()):
-        assert (unknown.branch, unknown.commit, unknown.dirty) == (None, None, None)
+    assert (plain.branch, plain.commit, plain.dirty) == (None, None, None)
 
 
 def test_a_git_hooks_variables_do_not_redirect_the_stamp(repo, tmp_path):

@@ -153,9 +153,11 @@ class _ProjectWriter:
             return None
 
     def _write(self, project: Project, folders: list[str | None]) -> None:
-        before, grown = self._done, set()
-        merges: dict[str, Merge] = {}
-        with project.writing(self._report.dry_run) as batch:
+        before = self._done
+
+        def write(batch: Batch) -> tuple[Batch, dict[str, Merge], set[str]]:
+            self._done, grown = before, set()
+            merges: dict[str, Merge] = {}
             contents = self._counted(self._staging.runs(folders), f"Writing {project.name}")
             for origin, group in groupby(contents, key=_origin):
                 if origin is None:
@@ -165,6 +167,10 @@ class _ProjectWriter:
                     file, head = origin
                     merge = merges.setdefault(file, Merge(batch.writer, restore_purged=True))
                     merge.add(head, (it.copy for it in group if isinstance(it, Restored)))
+            return batch, merges, grown
+
+        size, dry_run = self._staging.count(folders), self._report.dry_run
+        batch, merges, grown = project.write_batch(write, size, dry_run)
         self._report.notes += [*batch.notes, *sorted(self._stamper.notes)]
         for merge in merges.values():
             grown |= merge.grown

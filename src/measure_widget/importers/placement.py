@@ -9,6 +9,7 @@ from measure_widget.model.filing import text_fault
 from measure_widget.model.limits import NAME_CHARS
 from measure_widget.model.run import Provenance
 from measure_widget.project import Draft, Filer, Project
+from measure_widget.project.filer import doubts_of
 from measure_widget.workspace.checkout import git
 from measure_widget.workspace.ci import plain_branch
 
@@ -28,7 +29,7 @@ class Stamper:
     def __init__(self, project: Project, placement: Placement) -> None:
         self._now = Filer("import").provenance(project.checkout, live=True)
         self._is_here = placement.here
-        self.notes: set[str] = set()
+        self.notes = set(doubts_of(self._now) if placement.here else ())
         if placement.here and (placement.branch or placement.commit):
             raise MeasureError("Give either --here, or --branch and --commit.")
         if placement.here and not self._now.commit:

@@ -51,6 +51,9 @@ class Staging:
     def folders(self) -> list[str | None]:
         return list(self._index)
 
+    def count(self, folders: Iterable[str | None]) -> int:
+        return sum(len(places) for folder in folders for places in self._index[folder].values())
+
     def runs(self, folders: Iterable[str | None]) -> Iterator[Draft | Restored]:
         """One measurement after another, each from its oldest run."""
         merged: defaultdict[int, list[_Place]] = defaultdict(list)

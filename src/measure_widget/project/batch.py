@@ -14,7 +14,6 @@ from measure_widget.analysis.likeness import same_statistic
 from measure_widget.model.content import Content
 from measure_widget.model.edit import Edit
 from measure_widget.model.errors import FilingError, MeasureError, did_you_mean
-from measure_widget.model.filing import Filing
 from measure_widget.model.limits import TRACKED_POINTS
 from measure_widget.model.metric import Metric
 from measure_widget.model.quantities import has_too_many_bars
@@ -23,8 +22,9 @@ from measure_widget.model.times import now
 from measure_widget.project.filer import Draft
 from measure_widget.project.inherit import carry_over, clear_fields, inherit_metric, is_retitled
 from measure_widget.project.naming import Naming
+from measure_widget.project.repeats import is_repeat, repeat_note
 from measure_widget.store import runs
-from measure_widget.store.codec import encode
+from measure_widget.store.codec import decode, encode
 from measure_widget.store.summary import Summary
 from measure_widget.store.writer import Writer
 from measure_widget.workspace.checkout import Checkout
@@ -43,8 +43,7 @@ T = TypeVar("T")
 class Batch:
     def __init__(self, writer: Writer, checkout: Checkout | None) -> None:
         self.writer = writer
-        self.notes: list[str] = []
-        """Things that the filer should be told."""
+        self.notes = writer.notes
         self._checkout = checkout
         self._naming = Naming(writer)
         self._stored: dict[str, bool] = {}
@@ -61,9 +60,9 @@ class Batch:
             yield from chunk
 
     def file(self, draft: Draft) -> Run | None:
-        """The stored run, or `None` if its `run_id` is there already."""
+        """The stored run, or `None` if it is imported and its `run_id` is there already."""
         if draft.run_id and self._has(draft.run_id):
-            return None
+            return self._filed_again(draft.run_id) if draft.skip_repeat else None
         self.writer.make_room()
         run = _new_run(draft)
         if run.metric:
@@ -84,9 +83,10 @@ class Batch:
         latest = summary.latest(branch)
         if latest and latest.environment != run.environment:
             latest = previous
-        is_repeat = draft.skip_repeat and latest and _repeats(draft.filing, run, latest)
-        if is_repeat and not summary.row.deleted_at:
-            return latest
+        is_back_filled = draft.filing.measured_at is not None
+        earlier = previous if is_back_filled else latest
+        if draft.skip_repeat and earlier and is_repeat(run, earlier, is_back_filled):
+            return self._skip(earlier, is_back_filled)
 
         parent = self.writer.read(run.parent) if run.parent else None
         run.checks = run_checks(
@@ -95,13 +95,28 @@ class Batch:
         self._add(draft, run, summary)
         return run
 
+    def _filed_again(self, run_id: str) -> Run:
+        slug, payload = self.writer.known_runs([run_id])[run_id]
+        return self._skip(decode(slug, payload, None), is_back_filled=True)
+
+    def _skip(self, earlier: Run, is_back_filled: bool) -> Run:
+        self.notes.append(repeat_note(earlier.id, is_back_filled))
+        self._restore(earlier.id)
+        return earlier
+
+    def _restore(self, id: str) -> None:
+        if (summary := self.writer.read(id)) and summary.row.deleted_at:
+            self.writer.change(id).set_trashed(False)
+            summary.row.deleted_at = None
+            self.notes.append(f"{id!r} was in the trash, and is restored with its history.")
+
     def _has(self, run_id: str) -> bool:
         if run_id not in self._stored:
             self._look_up([run_id])
         return self._stored[run_id]
 
     def _look_up(self, run_ids: list[str]) -> None:
-        found = runs.known_runs(self.writer.store, self.writer.project.id, run_ids)
+        found = self.writer.known_runs(run_ids)
         self._stored = {run_id: run_id in found for run_id in run_ids}
 
     def _id_for(self, run: Run) -> str:
@@ -148,10 +163,7 @@ class Batch:
             )
         edits = [Edit.given(run.run_id, run.measured_at, *field) for field in given.items()]
         self.writer.add_run(run, encode(run), edits)
-        if summary.row.deleted_at:
-            summary.set_trashed(False)
-            summary.row.deleted_at = None
-            self.notes.append(f"{run.id!r} was in the trash, and is restored with its history.")
+        self._restore(run.id)
         self._naming.remember(run)
         if run.run_id in self._stored:
             self._stored[run.run_id] = True
@@ -205,8 +217,3 @@ def _new_run(draft: Draft) -> Run:
         "excluded": draft.excluded,
     }
     return _BLANK_RUN.model_copy(update={name: filing.__dict__[name] for name in _CONTENT} | stamps)
-
-
-def _repeats(filing: Filing, run: Run, latest: Run) -> bool:
-    same_time = filing.measured_at in (None, latest.measured_at)
-    return same_time and all(getattr(run, name) == getattr(latest, name) for name in _CONTENT)

@@ -2,12 +2,16 @@
 
 import os
 import sys
+import warnings
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from measure_widget.model.filing import Filing
 from measure_widget.model.run import Provenance, Verification
+from measure_widget.project.repeats import back_fill_id
 from measure_widget.project.scope import printable
 from measure_widget.workspace.checkout import Checkout
 from measure_widget.workspace.ci import machine_kind
@@ -30,7 +34,7 @@ class Draft:
     is_undated: bool = False
     """Its source gives no time, so it has taken its file's."""
     skip_repeat: bool = False
-    """Add nothing if the branch's latest run is the same."""
+    """Add nothing if it tells nothing new."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Filer:
     verification: Verification | None = None
     notebook: str | None = None
     in_kernel: bool = False
-    """A filing identical to the branch's latest run adds nothing, so Run All is harmless."""
+    """A filing that tells nothing new adds nothing, so Run All is harmless."""
 
     def provenance(self, checkout: Checkout | None, live: bool) -> Provenance:
         """With `live`, git's state is read now."""
@@ -66,14 +70,48 @@ class Filer:
             if provenance.commit and not (filing.branch or filing.commit):
                 stated["filed_on"] = provenance.branch or ""
             provenance = provenance.model_copy(update=stated)
-        return Draft(filing, provenance, verification=self.verification, skip_repeat=self.in_kernel)
+        draft = Draft(
+            filing, provenance, verification=self.verification, skip_repeat=self.in_kernel
+        )
+        if self.in_kernel and filing.measured_at:
+            draft.run_id = back_fill_id(filing, provenance)
+        return draft
+
+
+def doubts_of(provenance: Provenance) -> list[str]:
+    """What the filer should be told of a run's stamps."""
+    if provenance.machine and provenance.commit and provenance.dirty is None:
+        return [
+            "`git status` failed or took too long, so it is not known whether files differed from "
+            f"the commit {provenance.commit[:7]}. Run it there to see why."
+        ]
+    return []
 
 
 def python_filer() -> Filer:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if not hasattr(shell, "kernel"):
+    if not hasattr(_shell(), "kernel"):
         return Filer("python")
     notebook = Path(os.environ.get("JPY_SESSION_NAME", "")).name
     return Filer(
         "notebook", notebook=notebook if notebook.endswith(".ipynb") else None, in_kernel=True
     )
+
+
+def warn_caller(notes: list[str]) -> None:
+    """Once in each run of a cell. Python alone would say nothing when the cell is run again."""
+    if not notes:
+        return
+    caller = sys._getframe(2)
+    said = _said_in(getattr(_shell(), "execution_count", 0))
+    for note in dict.fromkeys(notes):
+        place = caller.f_code.co_filename, caller.f_lineno, caller.f_globals.get("__name__")
+        warnings.warn_explicit(note, UserWarning, *place, registry=said)
+
+
+@lru_cache(maxsize=1)
+def _said_in(_execution: int) -> dict[Any, Any]:
+    return {}
+
+
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None

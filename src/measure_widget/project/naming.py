@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from measure_widget.model.identity import identity_of, same_folder, slugify
 from measure_widget.model.run import Run
-from measure_widget.store.measurements import with_identity
 from measure_widget.store.writer import Writer
 
 
@@ -30,7 +29,7 @@ class Naming:
         identity, folder = identity_of(run.title, run.query), run.provenance.folder
         if (slug := self._filed.get((identity, folder))) and self._fits(slug, run):
             return slug, None
-        rows = with_identity(self._writer.store, self._writer.project.id, identity)
+        rows = self._writer.with_identity(identity)
         for row in sorted(rows, key=lambda row: row.folder != folder):
             if same_folder(row.folder, folder):
                 self._writer.read_row(row)

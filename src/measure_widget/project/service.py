@@ -1,10 +1,9 @@
 """Filing to a project, and changing what is stored in it."""
 
 import os
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
 from measure_widget.model.card import Card
 from measure_widget.model.errors import FilingError, MeasureError, NotFoundError
@@ -12,11 +11,11 @@ from measure_widget.model.filing import Filing, text_fault
 from measure_widget.model.limits import CLAIM_CHARS
 from measure_widget.model.record_keywords import RecordKeywords
 from measure_widget.model.run import Run, Tokens, Verification
-from measure_widget.project.filer import Filer, python_filer
+from measure_widget.project.filer import Filer, doubts_of, python_filer, warn_caller
 from measure_widget.project.keywords import described
 from measure_widget.project.reader import Drawer, ProjectReader
 from measure_widget.project.scope import Scope
-from measure_widget.store import open_store, projects
+from measure_widget.store import open_store
 from measure_widget.store.measurements import purge_measurement
 from measure_widget.workspace import trust
 from measure_widget.workspace.checkout import find_checkout
@@ -25,6 +24,8 @@ from measure_widget.workspace.user import absolute_location, store_location
 if TYPE_CHECKING:  # Loaded when they are used, so that a command which only reads starts sooner.
     from measure_widget.model.check_row import CheckRow
     from measure_widget.project.batch import Batch
+
+T = TypeVar("T")
 
 
 class Receipt(NamedTuple):
@@ -50,19 +51,20 @@ class Project(ProjectReader):
         It needs a title, a claim and some numbers. A refused filing raises `FilingError`.
         """
         receipt = self.file(Filing.parse(_with_data(dict(fields))), python_filer())
-        _warn(receipt.notes)
+        warn_caller(receipt.notes)
         return receipt.card
 
     def record_many(self, filings: Iterable[Filing | Mapping[str, Any]]) -> int:
         """File them all or none. Returns how many runs were added."""
         batch = self.file_many(filings, python_filer())
-        _warn(batch.notes)
+        warn_caller(batch.notes)
         return batch.added
 
     def file(self, filing: Filing, filer: Filer) -> Receipt:
         is_placed = filing.measured_at and (filing.branch or filing.commit)
         draft = filer.draft(filing, filer.provenance(self.checkout, live=not is_placed))
         with self.writing() as batch:
+            batch.notes += doubts_of(draft.provenance)
             run = batch.file(draft)
             assert run is not None
             batch.writer.save()
@@ -73,32 +75,39 @@ class Project(ProjectReader):
     def file_many(self, filings: Iterable[Filing | Mapping[str, Any]], filer: Filer) -> "Batch":
         from measure_widget.project.spool import validated
 
+        hashes: set[str | None] = set()
+
+        def file_all(batch: "Batch") -> "Batch":
+            batch.notes += doubts_of(provenance)
+            for number, filing in enumerate(ready, start=1):
+                try:
+                    batch.file(filer.draft(filing, provenance))
+                except FilingError as error:
+                    raise FilingError(f"Filing {number}: {error} Nothing was filed.") from None
+                hashes.add(filing.query and trust.query_hash(filing.query))
+            return batch
+
         with validated(filings) as ready:
             provenance = filer.provenance(self.checkout, live=True)
-            hashes = set()
-            with self.writing() as batch:
-                for number, filing in enumerate(ready, start=1):
-                    try:
-                        batch.file(filer.draft(filing, provenance))
-                    except FilingError as error:
-                        raise FilingError(f"Filing {number}: {error} Nothing was filed.") from None
-                    hashes.add(filing.query and trust.query_hash(filing.query))
+            batch = self.write_batch(file_all, ready.size)
         self._trust(hashes)
         return batch
 
+    def write_batch(self, work: Callable[["Batch"], T], size: int, dry_run: bool = False) -> T:
+        """Add about `size` runs, all or none. `work` may be called again, and must start afresh."""
+        from measure_widget.project.writing import write_batch
+
+        return write_batch(self, work, size, dry_run)
+
     @contextmanager
     def writing(self, dry_run: bool = False) -> Iterator["Batch"]:
-        """One transaction for any number of runs. Their queries are not marked as the user's."""
+        """One transaction for a few runs. Their queries are not marked as the user's."""
         from measure_widget.project.batch import Batch
 
-        with suppress(_RollBackError), self.scope.changing() as writer:
-            batch = Batch(writer, self.checkout)
-            if writer.project.deleted_at:
-                projects.trash_project(self.store, writer.project, trashed=False)
-                batch.notes.append(f"The project {self.name!r} was in the trash, and is restored.")
-            yield batch
+        with suppress(_RollBackError), self.scope.restoring() as writer:
+            yield Batch(writer, self.checkout)
             writer.save()
-            if dry_run or not (writer.has_written or batch.notes):
+            if dry_run or not (writer.has_written or writer.project.deleted_at):
                 raise _RollBackError
 
     def annotate(
@@ -206,8 +215,3 @@ def _with_data(fields: dict[str, Any]) -> dict[str, Any]:
     if clash := [name for name in made if fields.get(name) is not None]:
         raise FilingError(f"data and {clash[0]} both give the {clash[0]}. Keep one.")
     return fields | made
-
-
-def _warn(notes: list[str]) -> None:
-    for note in dict.fromkeys(notes):
-        warnings.warn(note, stacklevel=3)

@@ -3,7 +3,8 @@
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass
+from typing import IO, Any
 
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError, MeasureError
@@ -13,10 +14,24 @@ from measure_widget.model.filing import Filing
 _IN_MEMORY = 16 * 2**20
 
 
+@dataclass
+class Spool:
+    """Valid filings, which can be read again and again."""
+
+    file: IO[bytes]
+    size: int
+
+    def __iter__(self) -> Iterator[Filing]:
+        self.file.seek(0)
+        for line in self.file:
+            yield Filing.model_validate_json(line, context=VALIDATED)
+
+
 @contextmanager
-def validated(filings: Iterable[Filing | Mapping[str, Any]]) -> Iterator[Iterator[Filing]]:
+def validated(filings: Iterable[Filing | Mapping[str, Any]]) -> Iterator[Spool]:
     """A slow or failing source then never holds up other writers."""
     with tempfile.SpooledTemporaryFile(_IN_MEMORY) as spool:
+        number = 0
         for number, given in enumerate(filings, start=1):
             if number > limits.BATCH:
                 raise FilingError(
@@ -29,5 +44,4 @@ def validated(filings: Iterable[Filing | Mapping[str, Any]]) -> Iterator[Iterato
                 raise FilingError(f"Filing {number}: {error} Nothing was filed.") from None
             except OSError as error:
                 raise MeasureError(f"Cannot write a temporary file: {error.strerror}.") from None
-        spool.seek(0)
-        yield (Filing.model_validate_json(line, context=VALIDATED) for line in spool)
+        yield Spool(spool, number)

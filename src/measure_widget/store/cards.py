@@ -60,11 +60,12 @@ def list_cards(
         SELECT page.slug, page.created_at, page.run_count, page.shifts, page.findings,
             page.quantities, r.payload, r.edited
         FROM (
-            SELECT m.project_id, m.slug, m.created_at, m.place, m.run_count, m.shifts,
+            SELECT m.id, m.project_id, m.slug, m.created_at, m.place, m.run_count, m.shifts,
                 b.findings, b.quantities, b.latest_run
             {source} ORDER BY {"+" if few else ""}m.created_at DESC, m.place DESC LIMIT ? OFFSET ?
         ) page
-        LEFT JOIN runs r ON r.project_id = page.project_id AND r.run_id = page.latest_run
+        LEFT JOIN shown_runs r ON r.project_id = page.project_id AND r.run_id = page.latest_run
+            AND +r.measurement_id = page.id
         ORDER BY page.created_at DESC, page.place DESC
         """,
         *values,
@@ -87,7 +88,11 @@ def list_branches(store: Database, project: int) -> list[str]:
         WITH RECURSIVE names(branch) AS (
             SELECT CAST('' AS TEXT)
             UNION ALL
-            SELECT (SELECT MIN(branch) FROM branches WHERE project_id = ? AND branch > names.branch)
+            SELECT (
+                SELECT b.branch FROM branches b WHERE b.project_id = ? AND b.branch > names.branch
+                    AND EXISTS (SELECT 1 FROM shown_measurements WHERE id = b.measurement_id)
+                ORDER BY b.branch LIMIT 1
+            )
             FROM names WHERE names.branch IS NOT NULL
         )
         SELECT branch FROM names WHERE branch <> ''
@@ -116,12 +121,13 @@ def selected_ids(store: Database, project: int, chosen: Selection) -> list[str]:
 def changed_ids(store: Database, project: int, revision: int) -> list[str] | None:
     if store.one("SELECT 1 FROM projects WHERE id = ? AND purge_revision > ?", project, revision):
         return None
-    sql = "SELECT slug FROM measurements WHERE project_id = ? AND revision > ?"
+    sql = "SELECT slug FROM shown_measurements WHERE project_id = ? AND revision > ?"
     return [slug for (slug,) in store.query(sql, project, revision)]
 
 
 def newest_ids(store: Database, project: int) -> list[str]:
-    sql = "SELECT slug FROM measurements WHERE project_id = ? ORDER BY created_at DESC LIMIT 1000"
+    sql = "SELECT slug FROM shown_measurements WHERE project_id = ? "
+    sql += "ORDER BY created_at DESC LIMIT 1000"
     return [slug for (slug,) in store.query(sql, project)]
 
 
@@ -145,11 +151,14 @@ def _source(store: Database, project: int, chosen: Selection) -> tuple[str, list
     if chosen.stale:
         terms.append(("b.project_id = ? AND b.stale_at < ?", project, to_ticks(now())))
     if chosen.after is not None:
-        place = "SELECT created_at, place FROM measurements WHERE project_id = ? AND slug = ?"
+        place = "SELECT created_at, place FROM shown_measurements WHERE project_id = ? AND slug = ?"
         terms.append((f"(m.created_at, m.place) < ({place})", project, chosen.after))
     where = " AND ".join(term[0] for term in terms)
     values = [value for term in terms for value in term[1:]]
-    return f"FROM measurements m JOIN branches b ON b.measurement_id = m.id WHERE {where}", values
+    return (
+        f"FROM shown_measurements m JOIN branches b ON b.measurement_id = m.id WHERE {where}",
+        values,
+    )
 
 
 def _card(row: Row, branch: str | None) -> Card | Unreadable:

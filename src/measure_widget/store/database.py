@@ -2,9 +2,10 @@
 
 import os
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from measure_widget.model.errors import MeasureError, StoreError
@@ -13,6 +14,14 @@ LOCK_SECONDS = 30
 _MAX_DEFERRED = 50
 
 Row = tuple[Any, ...]
+
+
+class TooSlowError(StoreError):
+    """A transaction passed the time that it was allowed, and is rolled back."""
+
+
+class UnconfirmedError(StoreError):
+    """The connection was lost during a commit, which may or may not have been made."""
 
 
 class Database(ABC):
@@ -26,6 +35,7 @@ class Database(ABC):
     """The few words in which the engines' SQL differs."""
     _driver_error: type[Exception]
     _begin: str
+    _begin_snapshot: str
 
     def __init__(self, read_only: bool) -> None:
         self.read_only = read_only
@@ -40,12 +50,15 @@ class Database(ABC):
         self._lock = threading.RLock()
         self._in_transaction = False
         self._deferred: dict[str, list[Row]] = {}
+        self._deadline: float | None = None
 
     def query(self, sql: str, *values: Any) -> list[Row]:
         with self._lock:
             try:
                 if not self._in_transaction and not (self._connection and self._alive()):
                     self._open()
+                if self._deadline and time.monotonic() > self._deadline:
+                    raise TooSlowError
                 while self._deferred:
                     first = next(iter(self._deferred))
                     self._run_many(first, self._deferred.pop(first))
@@ -72,26 +85,46 @@ class Database(ABC):
         else:
             self.query(sql, *values)
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """All or nothing, and on disk when it ends. A nested one joins the outer one."""
         if self.read_only:
             raise StoreError("The store was opened read-only.")
+        return self._between(self._begin)
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Queries inside it see one state of the store. Keep it short: writers may wait."""
+        return self._between(self._begin_snapshot)
+
+    @property
+    def in_transaction(self) -> bool:
+        """Whether this thread is inside one."""
+        with self._lock:
+            return self._in_transaction
+
+    def hurry(self, seconds: float | None) -> None:
+        """In a transaction that others wait for: with `seconds`, give it up after that long."""
+        self._deadline = seconds and time.monotonic() + seconds
+
+    @contextmanager
+    def _between(self, begin: str) -> Iterator[None]:
         with self._lock:
             if self._in_transaction:
                 yield
                 return
             try:  # From the start: Ctrl-C may arrive just as the lock does.
-                self.query(self._begin)
+                self.query(begin)
                 self._in_transaction = True
                 yield
-                self.query("COMMIT")
+                self._commit()
             except BaseException:
                 self._roll_back()
                 raise
             finally:
-                self._in_transaction = False
+                self._in_transaction, self._deadline = False, None
                 self._deferred.clear()
+
+    def _commit(self) -> None:
+        self.query("COMMIT")
 
     def close(self) -> None:
         with self._lock:

@@ -21,7 +21,7 @@ def load_edits(
 ) -> defaultdict[str, list[Edit]]:
     """By run id, oldest first."""
     rows = store.query(
-        "SELECT run_id, payload FROM edits "
+        "SELECT run_id, payload FROM shown_edits "
         f"WHERE measurement_id = ? AND run_id IN ({placeholders(run_ids)})",
         measurement.id,
         *run_ids,
@@ -40,7 +40,7 @@ def insert_edits(
 ) -> None:
     for edit in edits:
         store.insert_later(
-            "INSERT INTO edits VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            "INSERT INTO edits VALUES (?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING",
             *(measurement.project, measurement.id, run_id, edit.id, edit.model_dump_json()),
         )
 

@@ -42,6 +42,13 @@ def all_measurements(store: Database, project: int) -> list[MeasurementRow]:
     return _rows(store, "project_id = ? ORDER BY created_at, place", project)
 
 
+def changed_since(store: Database, project: int, revision: int) -> list[tuple[MeasurementRow, int]]:
+    """Each with the revision of its last change."""
+    sql = f"SELECT revision, {_COLUMNS} FROM shown_measurements "
+    rows = store.query(f"{sql} WHERE project_id = ? AND revision > ?", project, revision)
+    return [(MeasurementRow(*row[1:]), row[0]) for row in rows]
+
+
 def with_identity(store: Database, project: int, identity: str) -> list[MeasurementRow]:
     """Those whose latest run has this title and query: the newest first, and the trash last."""
     rows = _rows(store, "project_id = ? AND identity = ?", project, identity)
@@ -76,7 +83,7 @@ def create_measurement(
         ) VALUES (
             ?, ?, ?, ?, ?,
             ? + (
-                SELECT (COALESCE(MAX(place), 0) >> 32 << 32) * ? FROM measurements
+                SELECT (COALESCE(MAX(place), 0) >> 32 << 32) * ? FROM shown_measurements
                 WHERE project_id = ? AND created_at = ?
             ),
             '', 0, '', '[]', ''
@@ -91,7 +98,7 @@ def create_measurement(
 def purge_measurement(store: Database, row: MeasurementRow) -> None:
     """Its runs leave a marker, so that they do not come back from another store unasked."""
     store.query(
-        "INSERT INTO purged SELECT project_id, run_id FROM runs WHERE measurement_id = ? "
+        "INSERT INTO purged SELECT project_id, run_id FROM shown_runs WHERE measurement_id = ? "
         "ON CONFLICT DO NOTHING",
         row.id,
     )
@@ -104,5 +111,5 @@ def purge_measurement(store: Database, row: MeasurementRow) -> None:
 
 
 def _rows(store: Database, where: str, *values: object) -> list[MeasurementRow]:
-    rows = store.query(f"SELECT {_COLUMNS} FROM measurements WHERE {where}", *values)
+    rows = store.query(f"SELECT {_COLUMNS} FROM shown_measurements WHERE {where}", *values)
     return [MeasurementRow(*row) for row in rows]

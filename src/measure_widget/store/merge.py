@@ -32,7 +32,7 @@ from measure_widget.store.codec import (
 )
 from measure_widget.store.database import Database
 from measure_widget.store.edits import OF_MEASUREMENT, load_edits
-from measure_widget.store.measurements import MeasurementRow, with_label
+from measure_widget.store.measurements import MeasurementRow
 from measure_widget.store.summary import Summary, filed_label
 from measure_widget.store.writer import Writer
 
@@ -103,11 +103,10 @@ class Merge:
 
     def add(self, head: Head, copies: Iterable[Copy]) -> None:
         """Give a parent before its breakdowns, and each one's runs oldest first."""
-        store, project = self.writer.store, self.writer.project.id
         chunks = filter(None, map(self._wanted, _chunks(copies)))
         if (first := next(chunks, None)) is None:
             return
-        known = runs.known_runs(store, project, [copy.run_id for copy in first])
+        known = self.writer.known_runs([copy.run_id for copy in first])
         slug, summary = self._home(head, first, [slug for slug, _ in known.values()])
         self._taken.add(slug)
         if slug != head.id:
@@ -115,7 +114,7 @@ class Merge:
         was_deleted = summary and summary.row.deleted_at is not None
         for chunk in chain([first], chunks):
             if chunk is not first:
-                known = runs.known_runs(store, project, [copy.run_id for copy in chunk])
+                known = self.writer.known_runs([copy.run_id for copy in chunk])
             ours = [copy for copy in chunk if copy.run_id in known]
             self.present += len(ours)
             self.met_old_export |= bool(ours) and not head.has_log
@@ -168,8 +167,8 @@ class Merge:
         if self.restore_purged:
             return chunk
         run_ids = [copy.run_id for copy in chunk]
-        purged = runs.purged_runs(self.writer.store, self.writer.project.id, run_ids)
-        purged -= runs.known_runs(self.writer.store, self.writer.project.id, [*purged]).keys()
+        purged = self.writer.purged_runs(run_ids)
+        purged -= self.writer.known_runs([*purged]).keys()
         self.purged += len(purged)
         return [copy for copy in chunk if copy.run_id not in purged]
 
@@ -189,7 +188,7 @@ class Merge:
         if not set(same) - self._taken and (head.named_by_title or namesake):
             labels = sorted({f"filed:{filed_label(run)}" for run in _readable(head.id, first)})
         if head.named_by_title and labels:
-            rows = with_label(self.writer.store, self.writer.project.id, labels)
+            rows = self.writer.with_label(labels)
             alike = [row.slug for row in rows if row.named_by_title]
             same += sorted(alike, key=lambda slug: slug != head.id)
         if slug := next((slug for slug in same if slug not in self._taken), None):

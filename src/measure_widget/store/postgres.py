@@ -1,5 +1,6 @@
 """The team store: a schema named `measure_widget` in a PostgreSQL database."""
 
+import re
 import selectors
 from collections.abc import Sequence
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 import psycopg
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
 
 from measure_widget.model.errors import StoreError
 from measure_widget.store import database
-from measure_widget.store.database import Database, Row
+from measure_widget.store.database import Database, Row, UnconfirmedError
 
 _SCHEMA = "measure_widget"
 # So that an outage ends in an error within seconds, even when packets are dropped.
@@ -21,6 +23,8 @@ _PATIENCE = {
     "keepalives_interval": 1,
     "keepalives_count": 3,
 }
+_ENCODING = {"client_encoding": "UTF8"}
+_VALUES = re.compile(r"(?<=VALUES )\([^()]*\)")
 _BAD_URL = (
     "The store's URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/DATABASE. "
     "Percent-encode any @, / or % in the password, or use PGPASSWORD."
@@ -32,14 +36,16 @@ class Postgres(Database):
     words = {"serial": "BIGSERIAL PRIMARY KEY", "find": "strpos"}  # noqa: RUF012
     _driver_error = psycopg.Error
     _begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
+    _begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ"
+    _is_pooled = False
 
     def __init__(self, url: str, read_only: bool) -> None:
         super().__init__(read_only)
         try:
-            self._settings: dict[str, Any] = _PATIENCE | conninfo_to_dict(url)
+            self._options: dict[str, Any] = _PATIENCE | conninfo_to_dict(url) | _ENCODING
         except (psycopg.Error, ValueError):  # Their text quotes the URL.
             raise StoreError(_BAD_URL) from None
-        host, port, name = (str(self._settings.get(key, "")) for key in ("host", "port", "dbname"))
+        host, port, name = (str(self._options.get(key, "")) for key in ("host", "port", "dbname"))
         # A password with a bare @ or / is parsed into these parts.
         if "@" in host + port + name or port.strip("0123456789,"):
             raise StoreError(_BAD_URL)
@@ -65,14 +71,41 @@ class Postgres(Database):
     def refresh_statistics(self) -> None:
         self.query("ANALYZE (SKIP_LOCKED) measurements, branches, lines, runs, edits, labels")
 
+    def hurry(self, seconds: float | None) -> None:
+        """The server itself ends it, should this process be suspended."""
+        self.query("SET LOCAL idle_in_transaction_session_timeout = '1s'")
+        super().hurry(seconds)
+
     def _connect(self) -> psycopg.Connection[Row]:
-        connection = psycopg.connect(autocommit=True, client_encoding="UTF8", **self._settings)
-        connection.execute(
-            f"SET search_path = {_SCHEMA}; SET lock_timeout = '{database.LOCK_SECONDS}s';"
-            f"SET synchronous_commit = on; SET default_transaction_read_only = {self.read_only};"
-            "SET jit = off".encode()
-        )
+        connection = psycopg.connect(**self._options, autocommit=True)
+        # A pooler names a process of its own, and hands our server's session on to others.
+        backend = connection.execute("SELECT pg_backend_pid()", prepare=False).fetchone()
+        self._is_pooled = backend != (connection.info.backend_pid,)
+        if self._is_pooled:
+            connection.prepare_threshold = None
+        else:
+            connection.execute(self._settings("SESSION"))
         return connection
+
+    def _settings(self, scope: str) -> bytes:
+        settings: tuple[str, ...] = (
+            f"search_path = {_SCHEMA}",
+            f"lock_timeout = '{database.LOCK_SECONDS}s'",
+            "idle_in_transaction_session_timeout = '10s'",
+            "synchronous_commit = on",
+            "jit = off",
+        )
+        if self.read_only:
+            settings += (f"{'default_' if scope == 'SESSION' else ''}transaction_read_only = on",)
+        return "; ".join(f"SET {scope} {setting}" for setting in settings).encode()
+
+    def _commit(self) -> None:
+        try:
+            super()._commit()
+        except StoreError as error:
+            if self._connection.broken:
+                raise UnconfirmedError(str(error)) from None
+            raise
 
     def _alive(self) -> bool:
         """An idle connection has something to read only when the server has hung up."""
@@ -83,20 +116,37 @@ class Postgres(Database):
             return not selector.select(0)
 
     def _run(self, sql: str, values: Sequence[Any]) -> list[Row]:
+        connection = self._connection
+        if not self._is_pooled or connection.info.transaction_status != TransactionStatus.IDLE:
+            return self._fetch(sql, values)
+        if sql.startswith("BEGIN"):
+            connection.execute(f"{sql}; ".encode() + self._settings("LOCAL"))
+            return []
+        with connection.transaction():
+            connection.execute(self._settings("LOCAL"))
+            return self._fetch(sql, values)
+
+    def _fetch(self, sql: str, values: Sequence[Any]) -> list[Row]:
         cursor = self._connection.execute(sql.replace("?", "%s"), values)
         rows: list[Row] = cursor.fetchall() if cursor.pgresult.nfields else []
         return rows
 
     def _run_many(self, sql: str, rows: list[Row]) -> None:
-        """One round trip, not one a row."""
-        self._connection.cursor().executemany(sql.replace("?", "%s"), rows)
+        """One statement. No timeout ends a pipeline whose client is suspended halfway."""
+        repeated = _VALUES.sub(lambda row: ", ".join([row[0]] * len(rows)), sql)
+        self._fetch(repeated, [value for row in rows for value in row])
 
     def _explain(self, error: Any) -> str:
         cause = (str(error).strip().splitlines() or ["no reason given"])[0]
         if isinstance(error, errors.LockNotAvailable):
             return (
                 f"The store {self.location} has been locked by another process for too long. "
-                "Try again when that process (a large import, perhaps) has ended."
+                "Try again when that process has ended."
+            )
+        if isinstance(error, errors.IdleInTransactionSessionTimeout):
+            return (
+                f"The store {self.location} gave up on this process, which had stopped while "
+                "others might wait for it. Nothing was changed. Try again."
             )
         if isinstance(error, errors.InsufficientPrivilege | errors.ReadOnlySqlTransaction):
             return self._denied(cause)

@@ -18,6 +18,8 @@ class ProjectRow(NamedTuple):
     remotes: str
     """One a line."""
     deleted_at: int | None
+    repository: str | None
+    """What tells its repository from another at the same path, as JSON."""
 
 
 class ProjectInfo(Model):
@@ -29,11 +31,12 @@ class ProjectInfo(Model):
     updated_at: datetime | None
     deleted_at: datetime | None
     missing: bool = False
-    """Its folder is gone."""
+    """Its folder is gone, or holds another repository."""
 
 
 def find_project(store: Database, key: str) -> ProjectRow | None:
-    row = store.one("SELECT id, revision, remotes, deleted_at FROM projects WHERE key = ?", key)
+    sql = "SELECT id, revision, remotes, deleted_at, repository FROM projects WHERE key = ?"
+    row = store.one(sql, key)
     return ProjectRow(*row) if row else None
 
 
@@ -43,7 +46,7 @@ def begin_change(store: Database, key: str, name: str) -> ProjectRow:
         """
         INSERT INTO projects (key, name, revision) VALUES (?, ?, 1)
         ON CONFLICT (key) DO UPDATE SET revision = projects.revision + 1
-        RETURNING id, revision, remotes, deleted_at,
+        RETURNING id, revision, remotes, deleted_at, repository,
             (SELECT MAX(version) FROM measure_format), (SELECT MAX(summaries) FROM measure_format)
         """,
         key,
@@ -64,8 +67,12 @@ def list_projects(store: Database) -> list[ProjectInfo]:
     rows = store.query(
         """
         SELECT key, name, card_count, deleted_at,
-            (SELECT COALESCE(SUM(run_count), 0) FROM measurements WHERE project_id = p.id),
-            (SELECT MAX(latest_at) FROM branches WHERE project_id = p.id)
+            (SELECT COALESCE(SUM(run_count), 0) FROM shown_measurements WHERE project_id = p.id),
+            (
+                SELECT MAX(latest_at) FROM branches WHERE measurement_id IN (
+                    SELECT id FROM shown_measurements WHERE project_id = p.id
+                )
+            )
         FROM projects p ORDER BY name, key
         """
     )
@@ -87,6 +94,10 @@ def add_remote(store: Database, project: ProjectRow, remote: str) -> None:
     store.query("UPDATE projects SET remotes = ? WHERE id = ?", remotes, project.id)
 
 
+def set_repository(store: Database, project: ProjectRow, repository: str | None) -> None:
+    store.query("UPDATE projects SET repository = ? WHERE id = ?", repository, project.id)
+
+
 def rename_project(store: Database, project: ProjectRow, key: str, name: str) -> None:
     store.query("UPDATE projects SET key = ?, name = ? WHERE id = ?", key, name, project.id)
 
@@ -100,6 +111,7 @@ def trash_project(store: Database, project: ProjectRow, trashed: bool) -> None:
 
 
 def purge_project(store: Database, project: ProjectRow) -> None:
-    for table in ("runs", "edits", "purged", "branches", "lines", "labels", "measurements"):
+    summaries = ("branches", "lines", "labels")
+    for table in ("runs", "edits", "purged", "batches", "measurements", *summaries):
         store.query(f"DELETE FROM {table} WHERE project_id = ?", project.id)
     store.query("DELETE FROM projects WHERE id = ?", project.id)

@@ -25,20 +25,20 @@ def stored_runs(
     """
     is_short = min(measurement.run_count, _CHUNK + 1 if limit is None else limit) <= _CHUNK
     rows = store.query(
-        f"SELECT {_STORED if is_short else 'id'} FROM runs WHERE measurement_id = ? "
+        f"SELECT {_STORED if is_short else 'id'} FROM shown_runs WHERE measurement_id = ? "
         f"{'' if branch is None else 'AND branch = ?'} "
         "ORDER BY ordered_at DESC, place DESC LIMIT ? OFFSET ?",
         measurement.id,
         *([] if branch is None else [branch]),
         *page_bounds(limit, offset),
     )[::-1]
-    return iter([rows]) if is_short else _in_chunks(store, [id for (id,) in rows])
+    return iter([rows]) if is_short else in_chunks(store, [id for (id,) in rows], _STORED)
 
 
-def _in_chunks(store: Database, ids: list[int]) -> Iterator[list[Row]]:
+def in_chunks(store: Database, ids: Sequence[int], columns: str) -> Iterator[list[Row]]:
     for start in range(0, len(ids), _CHUNK):
         chunk = ids[start : start + _CHUNK]
-        sql = f"SELECT id, {_STORED} FROM runs WHERE id IN ({placeholders(chunk)})"
+        sql = f"SELECT id, {columns} FROM runs WHERE id IN ({placeholders(chunk)})"
         found = {row[0]: row[1:] for row in store.query(sql, *chunk)}
         yield [found[id] for id in chunk if id in found]
 
@@ -56,7 +56,8 @@ def load_runs(
 
 def find_run(store: Database, project: int, run_id: str) -> Run | None:
     row = store.one(
-        f"SELECT m.slug, {_STORED} FROM runs r JOIN measurements m ON m.id = r.measurement_id "
+        f"SELECT m.slug, {_STORED} FROM shown_runs r "
+        "JOIN measurements m ON m.id = r.measurement_id "
         "WHERE r.project_id = ? AND r.run_id = ?",
         project,
         run_id,
@@ -67,7 +68,7 @@ def find_run(store: Database, project: int, run_id: str) -> Run | None:
 def known_runs(store: Database, project: int, run_ids: Sequence[str]) -> dict[str, tuple[str, str]]:
     """Of those that are stored: their measurement's id, and their payload."""
     rows = store.query(
-        "SELECT r.run_id, m.slug, r.payload FROM runs r "
+        "SELECT r.run_id, m.slug, r.payload FROM shown_runs r "
         "JOIN measurements m ON m.id = r.measurement_id "
         f"WHERE r.project_id = ? AND r.run_id IN ({placeholders(run_ids)})",
         project,
@@ -87,7 +88,7 @@ def run_before(
     """The branch's last run before that place that is not excluded. `None` is any environment."""
     rows = store.query(
         f"""
-        SELECT {_STORED} FROM runs
+        SELECT {_STORED} FROM shown_runs
         WHERE measurement_id = ? AND branch = ? AND (ordered_at, place) < (?, ?) AND excluded = 0
         {"" if environment is None else "AND environment = ?"}
         ORDER BY ordered_at DESC, place DESC LIMIT 1

@@ -20,7 +20,7 @@ _ELSEWHERE = "or set MEASURE_WIDGET_STORE to another file"
 _UNWRITABLE = f"is read-only, or its folder is. Correct the permissions, {_ELSEWHERE}"
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "has been locked by another process for too long. "
-    "Try again when that process (a large import, perhaps) has ended",
+    "Try again when that process has ended, or end it if it is suspended",
     sqlite3.SQLITE_FULL: "cannot grow: the disk is full. Free some space and try again",
     sqlite3.SQLITE_IOERR: "could not be read or written: the disk is full, "
     "over its quota or failing",
@@ -37,7 +37,7 @@ class SQLite(Database):
     shared = False
     words = {"serial": "INTEGER PRIMARY KEY", "find": "instr"}  # noqa: RUF012
     _driver_error = sqlite3.Error
-    _begin = "BEGIN IMMEDIATE"
+    _begin, _begin_snapshot = "BEGIN IMMEDIATE", "BEGIN"
 
     def __init__(self, location: str, read_only: bool) -> None:
         super().__init__(read_only)
@@ -112,6 +112,25 @@ class SQLite(Database):
     def _explain(self, error: Any) -> str:
         cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"failed: {error}")
         return f"The store {self.location} {cause}. Nothing in it was changed."
+
+
+class Scratch(SQLite):
+    """A private store in a temporary file, which is gone when it is closed or its process ends."""
+
+    def __init__(self) -> None:
+        self.location, self.read_only = "", False
+        self._reset()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        connection.execute("PRAGMA cache_size = -16384")
+        return connection
+
+    def _alive(self) -> bool:
+        return True
+
+    def _explain(self, error: Any) -> str:
+        return f"Cannot write a temporary file: {error}. Free some space, or set TMPDIR."
 
 
 def copy_database(source: Path, target: Path) -> None:

@@ -153,7 +153,7 @@ class Summary:
                     if edited or stored:
                         runs.update_run(self._store, self.row.project, run, payload, edited)
                     self._label(run)
-        sql = "SELECT DISTINCT branch FROM runs WHERE measurement_id = ?"
+        sql = "SELECT DISTINCT branch FROM shown_runs WHERE measurement_id = ?"
         self._outdated = {branch for (branch,) in self._store.query(sql, self.row.id)}
         self.row.shifts, self._trash_may_differ = "[]", True
 
@@ -188,7 +188,7 @@ class Summary:
 
     def _stored_tip(self, branch: str) -> _Tip:
         row = self._store.one(
-            "SELECT ordered_at, place, run_id, payload, edited FROM runs "
+            "SELECT ordered_at, place, run_id, payload, edited FROM shown_runs "
             "WHERE measurement_id = ? AND branch = ? ORDER BY ordered_at DESC, place DESC LIMIT 1",
             self.row.id,
             branch,
@@ -241,7 +241,7 @@ class Summary:
 
     def _newest_branch(self) -> str:
         rows = self._store.query(
-            "SELECT branch FROM runs WHERE measurement_id = ? "
+            "SELECT branch FROM shown_runs WHERE measurement_id = ? "
             "ORDER BY ordered_at DESC, place DESC LIMIT 1",
             self.row.id,
         )
@@ -281,6 +281,7 @@ def _line_of(shift: dict[str, Any]) -> tuple[str, str]:
 
 def rebuild_all(store: Database) -> None:
     """Open panels reload, since every project's revision goes up."""
+    store.query("UPDATE batches SET active_at = 0")
     for table in ("branches", "lines", "labels"):
         store.query(f"DELETE FROM {table}")
     sql = "UPDATE projects SET revision = revision + 1, purge_revision = revision + 1"

@@ -1,10 +1,12 @@
 """A project's write transaction: the measurements that it has open, and their saving."""
 
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from measure_widget.model.edit import Edit
 from measure_widget.model.quantities import tracked
 from measure_widget.model.run import Run
+from measure_widget.store import measurements, runs
 from measure_widget.store.database import Database
 from measure_widget.store.measurements import MeasurementRow, create_measurement, find_measurement
 from measure_widget.store.projects import ProjectRow
@@ -25,9 +27,12 @@ class Writer:
         self.changed: set[str] = set()
         """The ids of the open measurements that have something to save."""
         self.has_written = False
+        self.last_run: str | None = None
+        """The id of the last run that it added."""
+        self.notes: list[str] = []
+        """Things that the user should be told."""
         self._open: dict[str, Summary] = {}
         self._quantities = self._bytes = 0
-        self._large = _MAX_OPEN
 
     def read(self, slug: str) -> Summary | None:
         """A measurement as it stands in this transaction."""
@@ -39,6 +44,18 @@ class Writer:
         if row.slug not in self._open:
             self._open[row.slug] = Summary(self.store, row, self.project.revision)
         return self._open[row.slug]
+
+    def with_identity(self, identity: str) -> list[MeasurementRow]:
+        return measurements.with_identity(self.store, self.project.id, identity)
+
+    def with_label(self, labels: Collection[str]) -> list[MeasurementRow]:
+        return measurements.with_label(self.store, self.project.id, labels)
+
+    def known_runs(self, run_ids: Sequence[str]) -> dict[str, tuple[str, str]]:
+        return runs.known_runs(self.store, self.project.id, run_ids)
+
+    def purged_runs(self, run_ids: Sequence[str]) -> set[str]:
+        return runs.purged_runs(self.store, self.project.id, run_ids)
 
     def change(self, slug: str) -> Summary:
         """A measurement that exists, to be edited."""
@@ -59,7 +76,7 @@ class Writer:
             self._bytes += len(payload)
             self._quantities += len(run.values or ()) if run.chart is None else len(tracked(run))
         self.change(run.id).add_run(run, payload, edits)
-        self.added += 1
+        self.added, self.last_run = self.added + 1, run.run_id
 
     def make_room(self) -> None:
         """Call this between runs. A summary that was read before it must be read again."""
@@ -71,8 +88,5 @@ class Writer:
         if cards := sum(self._open[slug].save() for slug in self.changed):
             sql = "UPDATE projects SET card_count = card_count + ? WHERE id = ?"
             self.store.query(sql, cards, self.project.id)
-        if self.added >= self._large:
-            self._large = 2 * self.added
-            self.store.refresh_statistics()
         self._open, self.changed = {}, set()
         self._quantities = self._bytes = 0

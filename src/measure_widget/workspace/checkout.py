@@ -81,19 +81,29 @@ class _Git(subprocess.Popen[bytes]):
 def _git_dir(marker: Path) -> Path | None:
     try:
         if marker.is_file():
-            marker = marker.parent / _pointer(marker).removeprefix("gitdir: ")
+            marker = marker.parent / read_pointer(marker).removeprefix("gitdir: ")
         return marker.resolve() if (marker / "HEAD").exists() else None
     except (OSError, ValueError):
         return None
 
 
-def _pointer(path: Path) -> str:
-    return os.fsdecode(path.read_bytes()).strip()
+def read_pointer(path: Path) -> str:
+    """The text of one of git's own small files, or '' if it is not there."""
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - in half the time
+            return os.fsdecode(file.read()).strip()
+    except (OSError, ValueError):
+        return ""
+
+
+def common_dir(git_dir: Path) -> Path:
+    """The git folder that all of a repository's worktrees share."""
+    pointer = read_pointer(git_dir / "commondir")
+    return (git_dir / pointer).resolve() if pointer else git_dir
 
 
 def _main_checkout(git_dir: Path) -> Path:
-    pointer = git_dir / "commondir"
-    common = (git_dir / _pointer(pointer)).resolve() if pointer.exists() else git_dir
+    common = common_dir(git_dir)
     if common.name == ".git":
         return common.parent
     # Each worktree has its own copy of a submodule's repository.

@@ -2,15 +2,16 @@
 
 import re
 from datetime import UTC, datetime
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from measure_widget.model.run import USUAL_DEFAULTS
-from measure_widget.workspace.checkout import Checkout, git
+from measure_widget.workspace.changes import changes_from
+from measure_widget.workspace.checkout import Checkout, common_dir, git, read_pointer
 from measure_widget.workspace.ci import ci_branch
 
-_READ_BYTES = 4_000_000  # Past this much, a changed file is known by its size and time.
+_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_BRANCH = re.compile(r"refs/heads(/(?!\.)[^/\s\udc80-\udcff]+)+")
 
 
 class GitState(NamedTuple):
@@ -23,41 +24,37 @@ class GitState(NamedTuple):
 
 
 def git_state(checkout: Checkout) -> GitState:
-    options = ("--porcelain=v2", "-z", "--branch", "-uno", "--no-ahead-behind", "--no-renames")
-    status = checkout.git_dir and git(checkout.top, "status", *options)
-    if not status:
+    if not checkout.git_dir:
         return GitState()
-    entries = status.rstrip("\0").split("\0")
-    headers = dict(entry[2:].split(" ", 1) for entry in entries if entry.startswith("# "))
-    branch, commit = headers.get("branch.head"), headers.get("branch.oid")
-    changed = [entry for entry in entries if not entry.startswith("# ")]
-    return GitState(
-        branch=(_rebased_branch(checkout) or ci_branch(commit))
-        if branch == "(detached)"
-        else branch,
-        commit=None if commit == "(initial)" else commit,
-        dirty=bool(changed),
-        changes=_fingerprint(checkout.top, changed) if changed else None,
-    )
+    branch, commit = head(checkout)
+    changes = changes_from(checkout, commit)
+    return GitState(branch, commit, None if changes is None else bool(changes), changes or None)
 
 
-def _fingerprint(top: Path, entries: list[str]) -> str:
-    """Of the changed files as they are in the work tree, so staging one changes nothing."""
-    digest, room = sha256(), _READ_BYTES
-    for entry in entries:
-        name = entry.split(" ", 10 if entry.startswith("u") else 8)[-1]
-        path = top / name
-        digest.update(f"{name}\0".encode())
-        try:
-            status = path.lstat()
-            if path.is_file() and not path.is_symlink() and status.st_size <= room:
-                room -= status.st_size
-                digest.update(sha256(path.read_bytes()).digest())
-            else:
-                digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
-        except OSError:
-            digest.update(b"gone")
-    return digest.hexdigest()[:16]
+def head(checkout: Checkout) -> tuple[str | None, str | None]:
+    """The branch and the commit. Git's files are read first, since git may be slow or refuse."""
+    if not checkout.git_dir:
+        return None, None
+    target = read_pointer(checkout.git_dir / "HEAD")
+    if _HASH.fullmatch(target):
+        return _rebased_branch(checkout) or ci_branch(target), target
+    ref = target.removeprefix("ref: ")
+    if _BRANCH.fullmatch(ref):
+        commit = _target_of(common_dir(checkout.git_dir), ref)
+        if not commit or _HASH.fullmatch(commit):
+            return ref.removeprefix("refs/heads/"), commit or None
+    # Its refs are kept in a table, or its branch points to another.
+    branch = (git(checkout.top, "branch", "--show-current") or "").strip()
+    commit = (git(checkout.top, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
+    branch = branch or (commit and (_rebased_branch(checkout) or ci_branch(commit))) or ""
+    return branch or None, commit or None
+
+
+def _target_of(common: Path, ref: str) -> str:
+    if loose := read_pointer(common / ref):
+        return loose
+    before, found, _ = f"{read_pointer(common / 'packed-refs')}\n".partition(f" {ref}\n")
+    return before.rpartition("\n")[2] if found else ""
 
 
 def former_names(checkout: Checkout, branch: str) -> list[tuple[str, datetime]]:
@@ -100,7 +97,6 @@ def remote(checkout: Checkout) -> str | None:
 
 def _rebased_branch(checkout: Checkout) -> str | None:
     for folder in ("rebase-merge", "rebase-apply"):
-        if checkout.git_dir and (file := checkout.git_dir / folder / "head-name").exists():
-            name = file.read_text(encoding="utf-8", errors="replace").strip()
+        if checkout.git_dir and (name := read_pointer(checkout.git_dir / folder / "head-name")):
             return name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
     return None

@@ -11,7 +11,7 @@ from measure_widget.agents.requests.types import Link
 from measure_widget.model.errors import MeasureError
 from measure_widget.workspace.checkout import Checkout, find_checkout
 from measure_widget.workspace.files import replace_file
-from measure_widget.workspace.git_state import git_state
+from measure_widget.workspace.git_state import head
 
 _HEAD_FILES = ("HEAD", "reftable/tables.list")
 
@@ -63,8 +63,8 @@ def branch_in(folder: str) -> str | None:
 
 
 @lru_cache(maxsize=64)
-def _branch(checkout: Checkout, head: tuple[bytes, ...]) -> str | None:
-    return git_state(checkout).branch
+def _branch(checkout: Checkout, pointers: tuple[bytes, ...]) -> str | None:
+    return head(checkout)[0]
 
 
 def one_per_session(links: list[Link]) -> list[Link]:

@@ -57,7 +57,7 @@ def project(checkout: Checkout) -> Iterator[Finding]:
         problem = f"{checkout.root} is not in a git repository, so runs get no branch or commit."
         yield _found("warning", "project", problem, "Run `git init`, or work from this folder.")
     elif git_state(checkout).dirty is None:
-        problem = f"git cannot read {checkout.top}, so runs get no branch or commit."
+        problem = f"git cannot read {checkout.top}, so runs do not say what had been changed."
         yield _found("error", "project", problem, "Run `git status` there to see why.")
     else:
         yield _found("ok", "project", str(checkout.root))

@@ -11,7 +11,8 @@ from measure_widget.cli.choosing import choose, choosing_options
 from measure_widget.cli.output import warn
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
-from measure_widget.project import Project, open_project
+from measure_widget.project import Project, Selection, open_project
+from measure_widget.project.catalog import moved_advice
 from measure_widget.workspace.files import replacing
 
 FORMATS = ("html", "md", "csv", "json")
@@ -64,10 +65,29 @@ def command(
             f"Cannot tell a format from the name {output}. "
             "End it in .html, .md, .csv or .json, or pass --format."
         )
+    if output.is_file() and output.stat().st_size:
+        _require_worth_replacing(output, project, selection)
+    elif not project.count() and (advice := moved_advice(project)):
+        warn(advice)
     with _replacing(output) as stream:
         Export(project, selection, title, base=base).write(format, stream)
     if str(output) != "-":
         warn(f"Wrote {counted(project.count(selection), 'measurement')} to {output}.")
+
+
+def _require_worth_replacing(output: Path, project: Project, selection: Selection) -> None:
+    """The file may be the only backup of what this folder no longer leads to."""
+    is_empty = not (
+        project.measurements() if selection == Selection() else project.count(selection)
+    )
+    advice = moved_advice(project)
+    if is_empty:
+        raise MeasureError(
+            f"There is nothing to export from {project.name!r}, so {output} was left as it is. "
+            + (advice or "To write an empty export, remove that file first.")
+        )
+    if advice:
+        raise MeasureError(f"{output} was left as it is, since it may hold more. {advice}")
 
 
 def _trajectory(project: Project, id: str, branch: str | None) -> dict[str, Any]:

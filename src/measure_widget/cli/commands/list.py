@@ -36,10 +36,12 @@ def command(words: tuple[str, ...], limit: int, offset: int, as_json: bool, **ch
     elif any(chosen.values()) or offset or not limit:
         say("No measurement matches.")
     else:
-        say(
-            f"No measurements in {project.name} yet. Connect an agent with `measure-widget init`, "
-            "or file one with `measure-widget record`."
+        from measure_widget.project.catalog import moved_advice
+
+        advice = moved_advice(project) or (
+            "Connect an agent with `measure-widget init`, or file one with `measure-widget record`."
         )
+        say(f"No measurements in {project.name} yet. {advice}")
 
 
 def _row(card: Card, judging: Judging) -> tuple[object, ...]:

@@ -77,7 +77,15 @@ def attach(catalog: Catalog, project: str | None) -> None:
     here = open_project()
     if not (project or here.scope.remote):
         raise MeasureError("Name the project to attach. `measure-widget projects` lists them.")
-    say(f"Attached {_contents(catalog.attach(project or here.key, here))} to {here.key}.")
+    info, is_copied, notes = catalog.attach(project or here.key, here)
+    if is_copied:
+        say(
+            f"Copied {_contents(info)} to {here.key}. {info.key} is still in use, and keeps it too."
+        )
+    else:
+        say(f"Attached {_contents(info)} to {here.key}.")
+    for note in notes:
+        warn(note)
 
 
 @command.command()
@@ -99,7 +107,7 @@ def copy(source: str | None, target: str | None) -> None:
     say(f"Copied {counted(merge.writer.added, 'run')}{edits} to {destination.store.location}.")
     if merge.present:
         say(f"{merge.present:,} were there already.")
-    for note in merge.notes():
+    for note in (*merge.writer.notes, *merge.notes()):
         warn(note)
 
 

@@ -85,8 +85,9 @@ class StoredProjects:
                 target = open_project(folder)
                 if request.args.get("target") != project_id(target.key):
                     raise MeasureError("You have moved to another folder. Cancel, and try again.")
-                self.catalog.attach(info.key, target)
-                return Outcome(notice=f"Attached {contents} to {target.name}.")
+                _, is_copied, notes = self.catalog.attach(info.key, target)
+                done = f"{'Copied' if is_copied else 'Attached'} {contents} to {target.name}."
+                return Outcome(notice=" ".join([done, *notes]))
         raise MeasureError("There is no such action. Reload the page.")
 
     def _find(self, id: str) -> ProjectInfo:

@@ -26,7 +26,7 @@ from measure_widget.model.run import Run
 from measure_widget.project import Project, Selection, open_project
 from measure_widget.project.judging import Judging, Standing
 from measure_widget.workspace.checkout import find_checkout
-from measure_widget.workspace.git_state import git_state
+from measure_widget.workspace.git_state import head
 
 Json = dict[str, Any]
 
@@ -83,7 +83,7 @@ class Tools:
         project = open_project()
         reply: Json = {
             "project": project.name,
-            "branch": git_state(project.checkout).branch if project.checkout else None,
+            "branch": head(project.checkout)[0] if project.checkout else None,
             "session": caller.session,
             "measurements": project.count(),
             "limits": {
