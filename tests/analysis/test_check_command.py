@@ -26,7 +26,7 @@ def test_a_regression_fails_with_a_markdown_summary(project):
     done = cli("check", check=False)
     lines = done.stdout.splitlines()
     assert (done.returncode, lines[0]) == (1, "## Measurements: 1 failed")
-    assert lines[6].startswith(r"| FAIL | Build \| \<b\>time\</b\> (m) | 100 s | 130 s | +30% |")
+    assert lines[6].startswith(r"| FAIL | Build \| \<b\>time\</b\> (m) | 99.995 s | 130 s | +30% |")
     shown, _, folded = done.stdout.partition("<details")
     assert "(fine)" not in shown
     assert "\n| pass | Speed (fine) |" in folded

@@ -14,6 +14,7 @@ from importers.sources import (
     reasons,
     save,
 )
+from measure_widget.importers.entry import draft
 from measure_widget.importers.job import import_paths
 
 
@@ -38,7 +39,7 @@ def test_both_hyperfines_meet_on_one_card(project):
     load(hyperfine_2())
     run = only_run(project)
     assert (run.value, run.unit, run.sample.n, run.measured_at.day) == (0.5, "s", 1, 2)
-    load(hyperfine())
+    load(hyperfine(times=[0.249, 0.25, 0.251]))
     assert project.card(run.id).delta.verdict == "better"
 
 
@@ -47,9 +48,122 @@ def test_hyperfines_primary_metric_is_the_value(project):
     assert (only_run(project).value, only_run(project).unit) == (4096, "B")
 
 
-def test_a_command_that_failed_has_a_caveat(project):
-    load(hyperfine(exit_codes=[0, 1, None]))
-    assert "failed in 2 of 3" in only_run(project).caveats[1]
+def test_a_command_that_failed_is_left_out_of_the_trend(project):
+    load(hyperfine())
+    load(hyperfine(mean=0.0005, exit_codes=[1, 1, None]))
+    [card] = project.cards()
+    assert (card.latest.excluded, card.delta) == ("The command failed in 3 of 3 runs.", None)
+
+
+def scan(*pairs, command="make"):
+    results = (hyperfine(command=command, mean=mean, parameters={"n": n}) for n, mean in pairs)
+    return {"results": [it["results"][0] for it in results]}
+
+
+def test_parameters_tell_results_apart_in_any_order(project):
+    load(scan(("1", 1), ("2", 2)))
+    load(scan(("2", 2.1), ("1", 1.1)))
+    load(scan(("4", 4), command="make -j4"))
+    values = {card.title: [it.value for it in project.history(card.id)] for card in project.cards()}
+    assert values == {"make (n=1)": [1, 1.1], "make (n=2)": [2, 2.1], "make -j4": [4]}
+
+
+def test_a_name_is_no_query_and_the_times_are_repeats(project):
+    load(hyperfine(command="fast"))
+    run = only_run(project)
+    assert (run.title, run.query, run.repeats) == ("fast", None, [0.2, 0.25, 0.3])
+
+
+def imported_before(project, title, **fields):
+    """As the first release imported it."""
+    filing = {"title": title, "claim": "C.", "value": 1, "unit": "s", "measured_at": "2026-01-01"}
+    with project.writing() as batch:
+        return batch.file(draft(title.replace(" ", ""), filing | fields)).id
+
+
+def test_hyperfines_cards_of_the_first_release_go_on(project):
+    ids = [imported_before(project, it, query=it.split()[0]) for it in ("make", "make #2", "fast")]
+    load(scan(("1", 1), ("2", 2)))
+    load(scan(("2", 2.1), ("1", 1.1)))
+    load(hyperfine(command="fast"))
+    values = [[run.value for run in project.history(id)] for id in ids]
+    assert values == [[1, 1, 1.1], [1, 2, 2.1], [1, 0.25]]
+    assert all(card.delta for card in project.cards())
+
+
+def go(*times):
+    lines = []
+    for name in ("A", "B"):
+        for ns in times:
+            lines += [(name, ns, "ns/op\t 16 B/op\t 2 hits"), (f"{name} - ns/op", ns, "ns/op")]
+            lines += [(f"{name} - B/op", 16, "B/op"), (f"{name} - hits", 2, "hits")]
+    return action(lines, tool="go")
+
+
+def test_gos_repeats_and_metrics_are_one_card(project):
+    report = load(go(10, 12, 17))
+    titles = {card.title for card in project.cards()}
+    assert titles == {"Suite: A", "Suite: B", "Suite: A - hits", "Suite: B - hits"}
+    run = project.card("suite-a").latest
+    assert (run.value, run.repeats, run.values["B/op"].value) == (12, [10, 12, 17], 16)
+    assert (report.added, report.present, load(go(10, 12, 17)).present) == (4, 0, 4)
+
+
+def test_gos_cards_of_the_first_release_go_on(project):
+    ids = [imported_before(project, "Suite: A", unit="ns/op")]
+    ids += [imported_before(project, "Suite: A - B/op", unit="B/op")]
+    load(go(10))
+    assert [project.card(id).delta.absolute for id in ids] == [9, 15]
+
+
+@pytest.mark.parametrize(
+    ("spread", "low"), [("± 2", 98), ("+/- 1,000", 0), ("±1.5%", 98.5), ("about 3", None)]
+)
+def test_a_range_is_an_interval(project, spread, low):
+    history = action([("a", 100, "ns/iter")])
+    history["entries"]["Suite"][0]["benches"][0]["range"] = spread
+    load(history)
+    assert only_run(project).low == low
+
+
+def on_python(version, day, mean):
+    result = pytest_benchmark() | {"datetime": f"2026-03-0{day}T10:00:00"}
+    result["machine_info"] = {"python_implementation": "CPython", "python_version": version}
+    result["benchmarks"][0]["stats"] |= {"mean": mean, "stddev": 0.1}
+    return result
+
+
+def test_each_python_has_its_own_line(project):
+    for day, (version, mean) in enumerate([("3.10.1", 2), ("3.11.0", 1), ("3.10.9", 2)], start=1):
+        load(on_python(version, day, mean))
+    [card] = project.cards()
+    assert (card.latest.environment, card.delta.absolute) == ("CPython 3.10", 0)
+    assert card.latest.low < 2 < card.latest.high
+
+
+def test_a_line_of_the_first_release_goes_on_in_its_own_python(project):
+    facts = {"title": "test_a.py::test_sum", "query": "pytest test_a.py::test_sum", "claim": "C."}
+    facts |= {"id": "sum", "unit": "s", "provenance": {"branch": "speed"}}
+    runs = [
+        facts
+        | {
+            "run_id": v,
+            "value": n,
+            "measured_at": f"2026-01-0{n}",
+            "source": f"pytest-benchmark (CPython {v})",
+        }
+        for n, v in enumerate(["3.10.1", "3.11.0"], start=1)
+    ]
+    measurement = {"created_at": None, "deleted_at": None, "runs": runs}
+    load({"format": "measure-widget", "format_version": 1, "measurements": [measurement]})
+    load(on_python("3.10.9", 1, 5))
+    assert project.card("sum").delta.absolute == 4
+
+
+def test_utf_16_is_read_in_a_folder_too(project, tmp_path):
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/a.json").write_text(json.dumps(hyperfine()), encoding="utf-16")
+    assert import_paths(project, [tmp_path / "results"]).added == 1
 
 
 def test_one_command_twice_in_a_run_is_not_compared_with_itself(project):
@@ -62,7 +176,7 @@ def test_a_later_hyperfine_is_refused(project):
 
 
 def test_commands_that_slug_alike_stay_apart(project):
-    commands = ["sleep 0.1", "sleep 0-1", "x" * 300 + "a", "x" * 300 + "b"]
+    commands = ["sleep 0.1", "sleep 0-1", "./" + "x" * 300 + "a", "./" + "x" * 300 + "b"]
     load({"results": [hyperfine(command=command)["results"][0] for command in commands]})
     assert {card.latest.query for card in project.cards()} == set(commands)
 

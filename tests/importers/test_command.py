@@ -115,7 +115,7 @@ def test_a_damaged_line_is_reported_and_the_others_are_imported(project, at, dam
         ("a.csv", "a,b\n1,2\n", "record --data"),
         ("a.json", {"results": [{"score": 1}]}, "no format"),
         ("a.json", "", "is empty"),
-        ("a.json", json.dumps(fab()).encode("utf-16"), "Save it as UTF-8"),
+        ("a.json", json.dumps(fab()).encode("utf-16-le"), "Save it as UTF-8"),
     ],
     ids=range(10),
 )

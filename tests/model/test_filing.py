@@ -85,7 +85,8 @@ def test_cells_keep_their_types():
 @pytest.mark.parametrize(
     ("filing", "axis"),
     [
-        (chart([("2026-01-01", 1)]), "category"),
+        (chart([("2026-01-01", 1)], kind="bar"), "category"),
+        (chart([("2026-01-01", 1)]), "time"),
         (line([("2026-01", 1), ("2026-02-01T10:00+02:00", 1)]), "time"),
         (line([(1, 1), (2.5, "3")]), "number"),
         (line([("1", 1), ("2", 1)]), "category"),
@@ -104,6 +105,6 @@ def test_numpy_decimals_and_dates_become_plain_values():
 
 
 def test_numbers_are_written_without_losing_their_size():
-    values = [0.00031, 2.6e-7, 1234567.8, -0.5, 1e21, 0, 99.996]
-    written = ["0.00031", "2.6e-7", "1,234,568", "-0.5", "1e21", "0", "100"]
+    values = [0.00031, 2.6e-7, 1234567.8, -0.5, 1e21, 0, 99.996, 199.996]
+    written = ["0.00031", "2.6e-7", "1,234,568", "-0.5", "1e21", "0", "99.996", "200"]
     assert list(map(format_number, values)) == written

@@ -11,6 +11,7 @@ import time
 import urllib.request
 import zipfile
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -47,11 +48,11 @@ def running_demo(env):
                 assert demo.poll() is None, printed
                 time.sleep(0.1)
 
-            def fetch(path, body=None):
+            def fetch(path, body=None, method=None):
                 data = body and json.dumps(body).encode()
                 headers = {"Authorization": f"token {token}"}
                 with urllib.request.urlopen(
-                    urllib.request.Request(url + path, data, headers)
+                    urllib.request.Request(url + path, data, headers, method=method)
                 ) as it:
                     return it.read().decode()
 
@@ -76,13 +77,18 @@ def check_product(path, tmp_path):
     run("measure-widget", "export", "-o", tmp_path / "cards.html")
     assert "It is small." in (tmp_path / "cards.html").read_text()
 
-    with running_demo(env) as fetch:
+    (tmp_path / "scratch").mkdir()
+    with running_demo(env | {"TMPDIR": str(tmp_path / "scratch")}) as fetch:
         assert json.loads(fetch("api/contents/tour.ipynb"))["content"]["cells"]
         config = re.search(r'id="jupyter-config-data"[^>]*>(.*?)</script>', fetch("lab"), re.S)
         extensions = {it["name"]: it for it in json.loads(config[1])["federated_extensions"]}
         assert fetch(f"lab/extensions/measure-widget/{extensions['measure-widget']['load']}")
         page = json.loads(fetch("measure-widget/panel", {"request": {"type": "page"}}))
         assert len(page["result"]["cards"]) > 5
+        workspace = {"data": {}, "metadata": {"id": "default"}}
+        fetch("lab/api/workspaces/default", workspace, method="PUT")
+    assert not list((tmp_path / "scratch").glob("measure-widget-demo-*"))
+    assert not list(Path.home().rglob("*.jupyterlab-workspace"))
 
 
 def test_the_wheel_works(built, tmp_path):

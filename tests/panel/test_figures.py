@@ -51,7 +51,7 @@ def test_any_chart_keeps_its_points_in_figure_and_table(points, kind):
     filed = chart(list(points), list(points.values()), kind=kind, x_type="category")
     trace = chart_figure(filed, "T", None).data[0]
     assert trace["x" if trace.get("orientation") == "h" else "y"] == list(points.values())
-    assert len(chart_table(filed, "T").rows) == len(points)
+    assert len(chart_table(filed, "T", None).rows) == len(points)
 
 
 def test_x_order_comes_first_and_a_line_follows_the_axis():
@@ -66,10 +66,10 @@ def test_a_ranking_with_long_labels_runs_sideways_but_dates_do_not():
     assert (ranking.data[0]["orientation"], days.data[0]["orientation"]) == ("h", "v")
 
 
-def test_times_with_offsets_are_placed_in_utc():
+def test_times_with_offsets_are_placed_by_the_first_ones_clock():
     filed = chart(["2026-01-01T12:00+09:00", "2026-01-01T01:00Z"], kind="line")
     xs = chart_figure(filed, "T", None).data[0]["x"]
-    assert xs == ["2026-01-01 01:00:00", "2026-01-01 03:00:00"]
+    assert xs == ["2026-01-01 10:00:00", "2026-01-01 12:00:00"]
 
 
 def test_an_area_is_not_shaded_across_a_gap():

@@ -1,4 +1,5 @@
-from datetime import date
+import html
+from datetime import date, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -8,6 +9,8 @@ import pyarrow as pa
 import pytest
 
 import measure_widget as mw
+from measure_widget.panel.charts import categories
+from support import cli
 
 COLUMNS = {"week": [date(2026, 1, 5), date(2026, 1, 12)], "actives": [10.5, None]}
 
@@ -83,9 +86,142 @@ def test_every_kind_of_missing_value_is_null_and_whole_decimals_stay_exact():
         ("text", {}, "not str"),
         (pd.DataFrame([[1, 2]], columns=["n", "n"]), {}, "two columns have the same name"),
         (pd.DataFrame(), {}, "has no rows"),
-        (np.timedelta64(5, "ns"), {}, "a duration is not a number"),
+        (np.timedelta64(5, "ns"), {"unit": "MB"}, "no unit of time"),
     ],
 )
 def test_unusable_data_is_refused_with_its_cause(data, options, message):
     with pytest.raises(mw.FilingError, match=message):
         record(data, **options)
+
+
+YEARS = pd.DataFrame({"rev": [10, 20], "cost": [5, 6]}, index=[2025, 2026])
+
+
+def test_an_index_of_whole_numbers_is_kept_unless_it_counts_the_rows():
+    assert record(YEARS).table.rows == [[2025, 10, 5], [2026, 20, 6]]
+    assert record(YEARS.reset_index(drop=True)).table.rows == [[10, 5], [20, 6]]
+    assert record(pd.Series([0, 0, 1]).value_counts()).table.rows == [[0, 2], [1, 1]]
+
+
+def test_a_chart_goes_by_the_first_text_or_date_column_or_else_by_such_an_index():
+    assert points(record(YEARS, kind="line")) == {
+        "rev": [(2025, 10), (2026, 20)],
+        "cost": [(2025, 5), (2026, 6)],
+    }
+    named = YEARS.assign(shop=["a", "b"])
+    assert points(record(named, y="rev")) == {"rev": [("a", 10), ("b", 20)]}
+    assert points(record(YEARS, x="rev", kind="point")) == {"cost": [(10, 5), (20, 6)]}
+
+
+def test_the_axis_follows_the_rows():
+    rows = [("Q1", "a"), ("Q2", "b"), ("Q3", "a"), ("Q3", "b")]
+    chart = record([{"q": q, "s": s, "n": 1} for q, s in rows], series="s").chart
+    assert categories(chart) == categories(chart.model_copy(update={"x_order": None}))
+    assert categories(chart) == ["Q1", "Q2", "Q3"]
+
+
+SIZES = ["small", "medium", "large"]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame({"s": pd.Categorical(["large", "small"], SIZES, ordered=True), "n": [1, 2]}),
+        pl.DataFrame({"s": pl.Series(["large", "small"], dtype=pl.Enum(SIZES)), "n": [1, 2]}),
+        pa.table({"s": pa.DictionaryArray.from_arrays([2, 0], SIZES, ordered=True), "n": [1, 2]}),
+    ],
+)
+def test_ordered_categories_keep_their_order(frame):
+    assert categories(record(frame, kind="bar").chart) == ["small", "large"]
+
+
+def layout(data, **options):
+    card = mw.record(title="T", claim="C.", data=data, **options)
+    figure = card.figure()
+    titles = [
+        html.unescape(it.title.text or "") for it in (figure.layout.xaxis, figure.layout.yaxis)
+    ]
+    return figure.data[0], *titles
+
+
+def test_axes_have_their_labels_and_the_unit():
+    assert layout(YEARS, y="rev", unit="kEUR")[2] == "rev (kEUR)"
+    labels = {"x_label": "Year", "y_label": "Revenue"}
+    assert layout(YEARS, kind="line", unit="kEUR", **labels)[1:] == ("Year", "Revenue (kEUR)")
+
+
+@pytest.mark.parametrize("columns", [["rev"], ["rev", "cost"]])
+def test_a_table_shows_its_unit(columns):
+    card = mw.record(title="T", claim="C.", data=YEARS[columns], unit="kEUR")
+    assert "kEUR" in cli("show", card.id).stdout
+
+
+def test_times_are_drawn_in_their_own_zone_through_summer_time():
+    times = pd.to_datetime(["2026-03-07 09:00", "2026-03-09 09:00"]).tz_localize("America/New_York")
+    trace, title, _ = layout(pd.DataFrame({"at": times, "n": [1, 2]}), kind="line")
+    assert (trace.x, title) == (
+        ("2026-03-07 09:00:00", "2026-03-09 09:00:00"),
+        "at (America/New_York)",
+    )
+
+
+@pytest.mark.parametrize(
+    ("second", "drawn"),
+    [("03T00:00:00+09:00", "2026-03-03"), ("03T00:00:00Z", "2026-03-03 09:00:00")],
+)
+def test_times_with_offsets_are_drawn_by_one_named_clock(second, drawn):
+    rows = [{"at": "2026-03-02T00:00:00+09:00", "n": 1}, {"at": f"2026-03-{second}", "n": 2}]
+    trace, title, _ = layout(rows, kind="line")
+    assert (trace.x, title) == (("2026-03-02", drawn), "at (UTC+09:00)")
+
+
+def test_dates_with_no_kind_keep_their_gaps_and_weeks_are_named_by_their_first_day():
+    weeks = pd.Series([1, 2], pd.PeriodIndex(["2026-01-05", "2026-01-26"], freq="W"))
+    run = record(weeks, y="value")
+    assert (run.chart.x_type, points(run)) == (
+        "time",
+        {"value": [("2026-01-05", 1), ("2026-01-26", 2)]},
+    )
+
+
+@pytest.mark.parametrize(
+    "duration",
+    [
+        pd.Timedelta("90s"),
+        np.timedelta64(90, "s"),
+        timedelta(seconds=90),
+        pa.scalar((0, 0, 90 * 10**9), pa.month_day_nano_interval()),
+    ],
+)
+def test_a_duration_is_in_seconds_or_in_the_filings_unit(duration):
+    seconds, minutes = record(duration), record(duration, unit="min")
+    assert (seconds.value, seconds.unit, minutes.value) == (90, "s", 1.5)
+
+
+def test_columns_of_durations_and_intervals():
+    waits = pa.array([(0, 1, 10**9)], pa.month_day_nano_interval())
+    table = record(pa.table({"wait": waits}), unit="ms").table
+    assert (table.columns, table.rows) == (["wait (ms)"], [[86_401_000]])
+    bins = pa.Table.from_pandas(pd.DataFrame({"age": pd.interval_range(0, 1), "n": [3]}))
+    assert record(bins).table.rows == [["0 to 1", 3]]
+
+
+def test_numbers_that_differ_are_labelled_differently():
+    assert layout([{"x": "a", "y": 99.996}, {"x": "b", "y": 99.999}], y="y")[0].text == (
+        "99.996",
+        "99.999",
+    )
+    assert layout([{"x": "a", "y": 12.3451}, {"x": "b", "y": 12.3452}], y="y")[0].text == (
+        "12.3451",
+        "12.3452",
+    )
+    card = mw.record(title="Up", claim="C.", value=99.9999, unit="%")
+    assert all("99.9999" in cli(*words).stdout for words in (["list"], ["show", card.id]))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("Mbps", "MBps"), ("mWh", "MWh"), ("Gib", "GiB"), ("mPa", "MPa")]
+)
+def test_case_can_make_another_unit(old, new):
+    mw.record(title="T", claim="C.", query="q", value=800, unit=old)
+    assert mw.record(title="T", claim="C.", query="q", value=100, unit=new).delta is None

@@ -10,8 +10,11 @@ export function useNow(interval: number): number {
   return Date.now();
 }
 
-const exact = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
-const day = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium" });
+const day = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+
+/** As dialogs, trends and exports write a run's time. */
+const exact = (time: number) =>
+  `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
 function ago(time: number, now: number): string {
   const minutes = Math.floor((now - time) / 60_000);
@@ -27,8 +30,8 @@ function ago(time: number, now: number): string {
 export function Time({ at, now }: { at: string; now?: number }) {
   const time = Date.parse(at);
   return (
-    <time dateTime={at} title={exact.format(time)}>
-      {now ? ago(time, now) : exact.format(time)}
+    <time dateTime={at} title={exact(time)}>
+      {now ? ago(time, now) : exact(time)}
     </time>
   );
 }

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import IO
 
 from measure_widget.importers.cursor import SourceError
+from measure_widget.model.text import MAX_FILE, in_utf8
 from measure_widget.workspace.checkout import find_checkout, git
 
 STDIN = Path("-")
-MAX_FILE = 10**9
 
 _NOT_DATA = {".git", "node_modules", "__pycache__"}
 DATABASE = b"SQLite format 3\0"
@@ -27,7 +27,7 @@ def walk(folder: Path, unreadable: list[OSError]) -> Iterator[Path]:
 
 @contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
-    """A file that can be read twice, even if the path is a pipe."""
+    """A file that can be read twice, in UTF-8, even if the path is a pipe."""
     with ExitStack() as stack:
         file = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
         if path == STDIN or not path.is_file():
@@ -43,7 +43,7 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
                 "with `measure-widget projects copy`"
             )
         file.seek(0)
-        yield file
+        yield stack.enter_context(in_utf8(file))
 
 
 def is_committed(path: Path) -> bool:

@@ -14,7 +14,7 @@ from measure_widget.importers.outcome import ImportOutcome, Omissions, Written
 from measure_widget.importers.placement import Placement, Stamper
 from measure_widget.importers.source import SkipError, Source
 from measure_widget.importers.staging import Staging
-from measure_widget.model.errors import MeasureError
+from measure_widget.model.errors import FilingError, MeasureError
 from measure_widget.project import Draft, Project
 from measure_widget.project.batch import Batch
 from measure_widget.store.merge import Head, Merge
@@ -96,6 +96,8 @@ class _FileReader:
             (failed if named else skipped).add(str(error))
         except SourceError as error:
             failed.add(f"{error}. Nothing was imported from this file" if format else str(error))
+        except FilingError as error:
+            failed.add(str(error))
         except OSError as error:
             failed.add(error.strerror or str(error))
 
@@ -175,7 +177,7 @@ class _ProjectWriter:
         for merge in merges.values():
             grown |= merge.grown
             self._report.notes += merge.notes()
-        present = self._done - before - batch.added
+        present = self._done - before - batch.added - batch.unwanted
         edits = sum(merge.edits for merge in merges.values())
         missing = project.checkout is None
         self._report.projects.append(

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -21,6 +22,7 @@ from measure_widget.importers.cursor import (
     cause_of,
 )
 from measure_widget.importers.entry import Entry
+from measure_widget.importers.inputs import STDIN
 from measure_widget.importers.outcome import ImportOutcome, Omissions
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError
@@ -63,6 +65,12 @@ class Source:
         self._bom = len(head) - len(self.head)
         start = _START.match(self.head)
         self._start = start.end() if start else 0
+
+    @property
+    def modified(self) -> float:
+        """When the file was last written; for a pipe, now."""
+        is_file = self.path != STDIN and self.path.is_file()
+        return self.path.stat().st_mtime if is_file else time.time()
 
     def share_read(self) -> float:
         return self.file.tell() / (self._size or 1)
@@ -126,9 +134,21 @@ class Source:
         self, records: Records, shape: type[T], entries: Callable[[T], Iterable[Entry]]
     ) -> Iterator[Entry]:
         """A record that is not of that shape, or gives no valid filing, spoils only itself."""
+        return self.entries(self.shaped_records(records, shape), entries)
+
+    def shaped_records(self, records: Records, shape: type[T]) -> Iterator[tuple[str, T]]:
         for place, record in records:
             try:
-                made = list(entries(shaped(record, shape)))
+                yield place, shaped(record, shape)
+            except SourceError as error:
+                self._fail(str(error), place)
+
+    def entries(
+        self, records: Iterable[tuple[str, T]], read: Callable[[T], Iterable[Entry]]
+    ) -> Iterator[Entry]:
+        for place, record in records:
+            try:
+                made = list(read(record))
             except SkipError as error:
                 self.skipped.add(str(error), place)
             except (SourceError, FilingError) as error:
@@ -166,6 +186,8 @@ def shaped(data: Any, shape: type[T]) -> T:
         raise SourceError(str(error).replace("`$.", "`")) from None
     except UnicodeError:
         raise SourceError("it holds a lone surrogate, which is not text") from None
+    except RecursionError:
+        raise SourceError("it is nested too deeply") from None
 
 
 def parse(data: bytes) -> Any:

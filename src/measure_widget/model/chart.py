@@ -16,7 +16,7 @@ from pydantic import (
 from measure_widget.model import limits
 from measure_widget.model.fields import VALIDATED, Filed, Model, Number, Position, Text
 from measure_widget.model.numbers import plain_number
-from measure_widget.model.times import parse_time
+from measure_widget.model.times import parse_time, zone_named
 from measure_widget.model.values import require_interval
 
 _LOWER = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
@@ -45,6 +45,12 @@ def _known_kind(kind: str) -> str:
     return kind
 
 
+def _known_zone(name: str, info: ValidationInfo) -> str:
+    if info.context != VALIDATED and zone_named(name) is None:
+        raise ValueError("is not the name of a time zone, such as Europe/Berlin")
+    return name
+
+
 Kind = Annotated[
     str, _LOWER, AfterValidator(_known_kind), WithJsonSchema({"type": "string", "enum": [*KINDS]})
 ]
@@ -71,6 +77,8 @@ class Chart(Filed):
     x_type: Annotated[Axis, _LOWER] | None = None
     """Worked out from the points when it is not filed."""
     x_order: list[Position] | None = Field(None, max_length=limits.SERIES * limits.POINTS)
+    time_zone: Annotated[Text, AfterValidator(_known_zone)] | None = None
+    """Such as America/New_York. Without it, each time is drawn at its own offset."""
     series: list[Series] = Field(min_length=1, max_length=limits.SERIES)
 
     @property
@@ -86,7 +94,7 @@ class Chart(Filed):
     def _place_points(self, info: ValidationInfo) -> Self:
         if info.context == VALIDATED:
             return self
-        self.x_type = self.x_type or KINDS[self.kind].axis or self._natural_axis()
+        self.x_type = self.x_type or self._usual_axis()
         for index, series in enumerate(self.series):
             seen = set()
             for number, point in enumerate(series.points):
@@ -103,10 +111,15 @@ class Chart(Filed):
                     raise ValueError(f"series[{index}].points[{number}]: {error}") from None
         return self
 
-    def _natural_axis(self) -> Axis:
+    def _usual_axis(self) -> Axis:
+        axis = KINDS[self.kind].axis
+        if axis and "kind" in self.model_fields_set:
+            return axis
         xs = [point.x for series in self.series for point in series.points]
         if all(map(parse_time, xs)):
             return "time"
+        if axis:
+            return axis
         return "category" if any(isinstance(x, str) for x in xs) else "number"
 
     def _place(self, point: Point) -> Any:

@@ -77,3 +77,7 @@ class RecordKeywords(TypedDict, total=False):
     """The column whose values split one y into series."""
     kind: str | None
     """The kind of chart, such as bar or line."""
+    x_label: str | None
+    """The title of the x axis, in place of its column's name."""
+    y_label: str | None
+    """The title of the y axis, in place of its column's name."""

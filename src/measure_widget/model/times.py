@@ -1,7 +1,7 @@
 """Times and durations as they are filed."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 _ISO = re.compile(r"\d{4}-\d\d(-\d\d([Tt ]\d.*)?)?")
 _DURATION = re.compile(
@@ -16,12 +16,30 @@ def now() -> datetime:
 
 def parse_time(text: object) -> datetime | None:
     """An ISO month, date or time, in UTC; one with no offset is taken as UTC. Else `None`."""
+    if (moment := time_as_written(text)) is None:
+        return None
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def time_as_written(text: object) -> datetime | None:
+    """With the offset that it has, if any."""
     if not isinstance(text, str) or not _ISO.fullmatch(text):
         return None
     try:
-        moment = datetime.fromisoformat(f"{text}-01" if len(text) == 7 else text.upper())
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
+        return datetime.fromisoformat(f"{text}-01" if len(text) == 7 else text.upper())
+    except ValueError:
+        return None
+
+
+def zone_named(name: str) -> tzinfo | None:
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
         return None
 
 

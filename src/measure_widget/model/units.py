@@ -63,7 +63,7 @@ def measure_of(unit: str) -> tuple[str, float] | None:
     unit = unit.strip()
     if unit == "B":
         return "bytes", 1
-    if unit in ("Kb", "Mb", "Gb", "Tb"):  # Bits, by convention.
+    if re.fullmatch(r"[KMGT]i?bs?", unit):  # Bits, by convention.
         return None
     return _KNOWN.get(unit.lower())
 
@@ -83,13 +83,25 @@ def conversion(old: str | None, new: str | None) -> float | None:
     return 1.0 if before == after and _spelling(old) == _spelling(new) else None
 
 
+def with_unit(name: str, unit: str | None) -> str:
+    """The name of a column or an axis, with its unit unless it ends in that already."""
+    if not unit or re.search(rf"(?:^|[\W_]){re.escape(unit)}[)\]]?$", name):
+        return name
+    return f"{name} ({unit})" if name else unit
+
+
 def is_percent(unit: str | None) -> bool:
     return _spelling(unit or "") == "%"
 
 
 def _spelling(unit: str) -> str:
-    """Case and a plural do not make another unit, but in a symbol such as mW they may."""
+    """Case and a plural do not make another unit, but in a symbol such as mW or MBps they may."""
     unit = unit.strip()
     if unit.lower() in ("percent", "per cent", "percentage", "pct"):
         return "%"
-    return unit if len(unit) <= 2 else unit.lower().removesuffix("s")
+    return unit if len(unit) <= 2 else re.sub(r"[^\W\d_]+", _plain_word, re.sub("[sS]$", "", unit))
+
+
+def _plain_word(found: re.Match[str]) -> str:
+    word = found[0]
+    return word.lower() if word.isupper() or word[1:].islower() else word

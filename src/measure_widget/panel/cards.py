@@ -14,7 +14,7 @@ from measure_widget.panel import details, manage, movement, rerun, scores, segme
 from measure_widget.panel.charts import chart_figure
 from measure_widget.panel.guard import READER, Capability
 from measure_widget.panel.number_blocks import FIRST_ROWS, Numbers
-from measure_widget.panel.tables import chart_table, table_view
+from measure_widget.panel.tables import chart_table, filed_table
 from measure_widget.panel.views import Block, CardView, RunView, Section, Text
 from measure_widget.project import Project, Selection
 from measure_widget.project.judging import Judging
@@ -55,7 +55,7 @@ class Presenter:
     def section(self, run: Run, key: str, on_card: bool = False) -> list[Block]:
         """`on_card` says that the run is shown as its card, and so against its history."""
         if key == "table" and run.chart:
-            return [chart_table(run.chart, f"Data of {run.title}")]
+            return [chart_table(run.chart, f"Data of {run.title}", chart_unit(run))]
         card = self._project.card(run.id, run.branch or "") if on_card else None
         numbers = self._numbers(card.latest if card else run, card)
         if key == "numbers":
@@ -115,7 +115,7 @@ class Presenter:
         elif run.scorecard:
             yield from scores.score_blocks(run.scorecard)
         if run.table:
-            yield table_view(run.title, run.table.columns, run.table.rows)
+            yield from filed_table(run, run.table)
 
     def _children(self, card: Card) -> Iterator[Section]:
         """What explains this card. Each has a card of its own too; the newest breakdown is open."""

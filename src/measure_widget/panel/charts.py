@@ -1,12 +1,12 @@
 """A filed chart as a figure."""
 
-from datetime import datetime
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from measure_widget.model.chart import Chart, Point, Series
-from measure_widget.model.numbers import format_number
+from measure_widget.model.numbers import distinct_digits, format_number
 from measure_widget.model.times import parse_time
+from measure_widget.panel.clock import Clock
 from measure_widget.panel.plotting import (
     COLOURS,
     NEUTRAL,
@@ -43,15 +43,19 @@ LOOKS = {
 
 
 def categories(chart: Chart) -> list[str]:
-    """Those in `x_order` first, then the rest as they were filed."""
-    filed = dict.fromkeys(str(point.x) for series in chart.series for point in series.points)
-    ordered = [name for name in map(str, chart.x_order or ()) if name in filed]
+    """Those in `x_order` first, then the rest in an order that keeps each series' own."""
+    filed: list[str] = []
+    for series in chart.series:
+        known, unplaced, before = set(filed), list[str](), dict[str, list[str]]()
+        for name in dict.fromkeys(str(point.x) for point in series.points):
+            if name in known:
+                before[name], unplaced = unplaced, []
+            else:
+                unplaced.append(name)
+        filed = [it for name in filed for it in (*before.get(name, ()), name)] + unplaced
+    known = set(filed)
+    ordered = [name for name in map(str, chart.x_order or ()) if name in known]
     return list(dict.fromkeys([*ordered, *filed]))
-
-
-def plotly_time(moment: datetime | None) -> str | None:
-    """Plotly ignores offsets, so times go to it in UTC."""
-    return moment.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00") if moment else None
 
 
 def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
@@ -67,8 +71,10 @@ def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
         and len(chart.series[0].points) <= (60 if sideways else 7)
     )
     order = {name: place for place, name in enumerate(names)}
+    clock = Clock(chart)
     data = [
-        _trace(chart, index, order, unit, sideways, labelled) for index in range(len(chart.series))
+        _trace(chart, index, order, clock, unit, sideways, labelled)
+        for index in range(len(chart.series))
     ]
     legend = short_labels([chart.series_name(index) for index in range(len(data))])
     for trace, name in zip(data, legend, strict=True):
@@ -77,15 +83,14 @@ def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
         data += [_shading(trace) for trace in data]
     ys = [point.y for point in points if point.y is not None]
     places = _place_axis(chart, names, sideways)
-    values = number_axis(ys + ends, unit) | axis_title(
-        chart.y_label or (unit if unit != "%" else None)
-    )
+    has_suffix = unit == "%" and not (sideways and labelled)
+    values = number_axis(ys + ends, unit) | axis_title(chart.y_label, None if has_suffix else unit)
     if labelled:
         values |= room_for_labels(ys, 0.25 if sideways else 0.12)
     label = f"{chart.kind.capitalize()} chart of {title}"
     if not sideways:
-        places |= axis_title(chart.x_label)
-        return figure(label, data, places, values, HEIGHT + 20 * bool(chart.x_label))
+        places |= axis_title(chart.x_label, clock.name)
+        return figure(label, data, places, values, HEIGHT + 20 * ("title" in places))
     values |= {"showgrid": not labelled, "showticklabels": not labelled}
     places |= {"autorange": "reversed", "showgrid": False}
     row = max(24 if len(names) <= 20 else 17, 8 * len(data) + 8)
@@ -125,13 +130,16 @@ def _place_axis(chart: Chart, names: list[str], sideways: bool) -> Props:
     }
 
 
-def _placed(chart: Chart, series: Series, order: dict[str, int]) -> list[tuple[Any, Point]]:
+def _placed(
+    chart: Chart, series: Series, order: dict[str, int], clock: Clock
+) -> list[tuple[Any, Point]]:
     """The points in the order of the axis, so that a line never doubles back."""
     points: list[tuple[Any, Point]] = [(point.x, point) for point in series.points]
     if chart.x_type == "category":
         return sorted(((str(x), it) for x, it in points), key=lambda point: order[point[0]])
     if chart.x_type == "time":
-        points = [(plotly_time(parse_time(x)), it) for x, it in points]
+        points.sort(key=lambda point: parse_time(point[0]) or 0)
+        return [(clock.place(x), it) for x, it in points]
     return sorted(points, key=lambda point: point[0])
 
 
@@ -139,18 +147,19 @@ def _trace(
     chart: Chart,
     index: int,
     order: dict[str, int],
+    clock: Clock,
     unit: str | None,
     sideways: bool,
     labelled: bool,
 ) -> Props:
-    placed, look = _placed(chart, chart.series[index], order), LOOKS[chart.kind]
+    placed, look = _placed(chart, chart.series[index], order, clock), LOOKS[chart.kind]
     xs, ys = [x for x, _ in placed], [point.y for _, point in placed]
     place, value = "yx" if sideways else "xy"
     name, colour = chart.series_name(index), COLOURS[index]
     trace: Props = {place: xs, value: ys}
     if any(point.low is not None for _, point in placed):
         trace[f"error_{value}"] = _error_bars([point for _, point in placed])
-    where = f"%{{{place}}}"
+    where = f"%{{{place}}} {literal(clock.name or '')}".strip()
     if order:
         trace[place] = [literal(x) for x in xs]
         if any(text_width(x) > 14 for x in xs):
@@ -162,7 +171,8 @@ def _trace(
         trace |= {"type": "bar", "orientation": "h" if sideways else "v"}
         trace["marker"] = {"color": colour, "cornerradius": 2, "line": {"width": 0}}
         if labelled:
-            texts = ["" if y is None else format_number(y) for y in ys]
+            digits = distinct_digits([y for y in ys if y is not None])
+            texts = ["" if y is None else format_number(y, digits) for y in ys]
             trace |= {"text": texts, "textposition": "outside", "cliponaxis": False}
             trace["constraintext"] = "none"
         return trace

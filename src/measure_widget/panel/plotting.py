@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Any
 from unicodedata import east_asian_width
 
+from measure_widget.model.units import with_unit
 from measure_widget.panel.views import Figure
 
 Props = dict[str, Any]
@@ -61,9 +62,12 @@ def hover_text(text: str) -> str:
     return "<br>".join(map(literal, textwrap.wrap(text, 40, max_lines=6, placeholder="…")))
 
 
-def axis_title(text: str | None) -> Props:
-    title = {"text": literal(shortened(text or "", 36)), "standoff": 6, "font": {"size": 11}}
-    return {"title": title} if text else {}
+def axis_title(text: str | None, unit: str | None = None) -> Props:
+    """The unit is never what is shortened away."""
+    name = shortened(text or "", max(12, 33 - len(unit)) if unit else 36)
+    whole = with_unit(name, unit and shortened(unit, 32))
+    title = {"text": literal(whole), "standoff": 6, "font": {"size": 11}}
+    return {"title": title} if whole else {}
 
 
 def number_axis(values: Iterable[float | None], unit: str | None = None) -> Props:

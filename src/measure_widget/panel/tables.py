@@ -1,13 +1,17 @@
 """Filed data as tables whose numbers line up and sort as numbers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from measure_widget.model.chart import KINDS, Chart, Point
 from measure_widget.model.numbers import format_number, plain_number
+from measure_widget.model.quantities import bodies, quantities
+from measure_widget.model.run import Run
+from measure_widget.model.table import Table
+from measure_widget.model.units import unit_in, with_unit
 from measure_widget.panel.charts import categories
-from measure_widget.panel.views import Cell, Column, TableBlock
+from measure_widget.panel.views import Block, Cell, Column, TableBlock, Text
 
 DIGITS = 6
 
@@ -25,7 +29,16 @@ def table_view(label: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]
     )
 
 
-def chart_table(chart: Chart, label: str) -> TableBlock:
+def filed_table(run: Run, table: Table) -> Iterator[Block]:
+    """With the filing's unit, if nothing else on the card is in it."""
+    units = {it.column: it.unit for it in quantities(run) if it.part == "table"}
+    names = [with_unit(name, units.get(name)) for name in table.columns]
+    if run.unit and bodies(run) == ["table"] and run.unit not in units.values():
+        yield Text(label="Unit:", text=run.unit, tone="muted")
+    yield table_view(run.title, names, table.rows)
+
+
+def chart_table(chart: Chart, label: str, unit: str | None) -> TableBlock:
     """A column a series; or a row a point where an x can repeat."""
     names = [chart.series_name(index) for index in range(len(chart.series))]
     x_label = chart.x_label or "x"
@@ -35,7 +48,8 @@ def chart_table(chart: Chart, label: str) -> TableBlock:
             for name, series in zip(names, chart.series, strict=True)
             for point in series.points
         ]
-        return table_view(label, ["Series", x_label, chart.y_label or "y"], points)
+        return table_view(label, ["Series", x_label, with_unit(chart.y_label or "y", unit)], points)
+    names = [name if unit_in(name) else with_unit(name, unit) for name in names]
     named = chart.x_type == "category"
     ys = [{str(p.x) if named else p.x: _y(p) for p in series.points} for series in chart.series]
     xs: list[Any] = categories(chart) if named else list({x: None for y in ys for x in y})
@@ -62,7 +76,10 @@ def _decimals(numbers: list[float]) -> int:
         return 0
     written = max(len(text.partition(".")[2]) for text in plain.values())
     largest, smallest = (math.floor(math.log10(pick(plain))) for pick in (max, min))
-    return min(written, max(DIGITS - 1 - largest, 2 - smallest, 2))
+    decimals = min(written, max(DIGITS - 1 - largest, 2 - smallest, 2))
+    # A share that is nearly whole must not read as whole.
+    nearly = (it for size, it in plain.items() if round(size, decimals) in (1, 100))
+    return max([decimals, *(len(text.partition(".")[2]) for text in nearly)])
 
 
 def _column(cells: list[Any]) -> list[str | Cell]:

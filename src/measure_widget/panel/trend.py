@@ -11,7 +11,7 @@ from measure_widget.model.findings import Delta, Shift
 from measure_widget.model.numbers import format_quantity
 from measure_widget.model.quantities import Quantity
 from measure_widget.model.units import conversion
-from measure_widget.panel.charts import plotly_time
+from measure_widget.panel.clock import plotly_time
 from measure_widget.panel.movement import DIGITS, NO_BRANCH, tone_of
 from measure_widget.panel.plotting import (
     COLOURS,

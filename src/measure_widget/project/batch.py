@@ -44,6 +44,8 @@ class Batch:
     def __init__(self, writer: Writer, checkout: Checkout | None) -> None:
         self.writer = writer
         self.notes = writer.notes
+        self.unwanted = 0
+        """How many drafts could only continue a measurement, and found none."""
         self._checkout = checkout
         self._naming = Naming(writer)
         self._stored: dict[str, bool] = {}
@@ -60,14 +62,17 @@ class Batch:
             yield from chunk
 
     def file(self, draft: Draft) -> Run | None:
-        """The stored run, or `None` if it is imported and its `run_id` is there already."""
+        """The stored run, or `None` if it is imported and is there already, or is unwanted."""
         if draft.run_id and self._has(draft.run_id):
             return self._filed_again(draft.run_id) if draft.skip_repeat else None
         self.writer.make_room()
         run = _new_run(draft)
+        if draft.only_continues and not self._naming.existing(run.title, run.query):
+            self.unwanted += 1
+            return None
         if run.metric:
             inherit_metric(run, self._metric(run.metric))
-        run.id = draft.filing.id or self._id_for(run)
+        run.id = draft.filing.id or self._former_id(draft, run) or self._id_for(run)
         if run.parent == run.id:
             raise FilingError("parent: is this measurement's own id. Give the breakdown another.")
         summary = self.writer.read(run.id) or self.writer.create(
@@ -118,6 +123,18 @@ class Batch:
     def _look_up(self, run_ids: list[str]) -> None:
         found = self.writer.known_runs(run_ids)
         self._stored = {run_id: run_id in found for run_id in run_ids}
+
+    def _former_id(self, draft: Draft, run: Run) -> str | None:
+        """A measurement that was imported under another name goes on, and keeps its query."""
+        if not draft.formerly or self._naming.existing(run.title, run.query):
+            return None
+        for title, query in draft.formerly:
+            earlier = self._naming.existing(title, query)
+            # Under another title, only one from before importers named their statistic.
+            if earlier and (title == run.title or earlier.statistic is None):
+                run.query = earlier.query
+                return earlier.id
+        return None
 
     def _id_for(self, run: Run) -> str:
         id, elsewhere = self._naming.id_for(run)

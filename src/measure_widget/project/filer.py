@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -33,6 +34,10 @@ class Draft:
     """Of the measurement, should this run create it."""
     is_undated: bool = False
     """Its source gives no time, so it has taken its file's."""
+    formerly: Sequence[tuple[str, str | None]] = ()
+    """Other titles and queries that its measurement may have been imported under."""
+    only_continues: bool = False
+    """Add it only to a measurement that exists."""
     skip_repeat: bool = False
     """Add nothing if it tells nothing new."""
 

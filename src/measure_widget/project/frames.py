@@ -1,131 +1,95 @@
-"""A data frame, or plain columns and rows, as a filing's chart or table."""
+"""What `data=` stands for: a number, some numbers, or a data frame."""
 
 import math
-import re
-from collections.abc import Iterable, Sequence
-from datetime import datetime, time, timedelta
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Number
-from typing import Any, NamedTuple
+from typing import Any
 
 from measure_widget.model import limits
-from measure_widget.model.errors import FilingError, did_you_mean
-from measure_widget.model.numbers import counted
-
-MAX_ROWS = limits.SERIES * limits.POINTS
-
-Rows = Sequence[Sequence[Any]]
+from measure_widget.model.errors import FilingError
+from measure_widget.model.units import conversion
+from measure_widget.project.drawing import MAX_ROWS, Column, Drawing, tabular_fields
 
 
-class Drawing(NamedTuple):
-    """A chart's columns and kind. With none of them, data is a table."""
-
-    x: str | None = None
-    y: str | Sequence[str] | None = None
-    series: str | None = None
-    """The column whose values split one `y`."""
-    kind: str | None = None
-
-    @property
-    def is_chart(self) -> bool:
-        return any(part is not None for part in self)
-
-    @property
-    def is_bar(self) -> bool:
-        return self.is_chart and str(self.kind or "bar").lower() == "bar"
-
-    def keys(self, columns: list[str]) -> tuple[int, int | None]:
-        """The positions of `x` and `series`."""
-        split = None if self.series is None else _position(columns, self.series, "series")
-        if self.x is None:
-            return int(split == 0 and len(columns) > 1), split
-        return _position(columns, self.x, "x"), split
-
-
-def data_fields(data: Any, drawing: Drawing) -> dict[str, Any]:
-    """What `data=` stands for.
-
-    A number is a `value`, a dict of them `values`, a list `repeats`.
-    """
+def data_fields(data: Any, drawing: Drawing, unit: str | None) -> dict[str, Any]:
+    """A number is a `value`, a dict of them `values`, a list `repeats`. `unit` is the filing's."""
     if hasattr(data, "as_py"):  # A pyarrow scalar.
         data = data.as_py()
-    if isinstance(data, Number) or getattr(data, "shape", None) == ():
-        return {"value": data}
-    if (
-        isinstance(data, dict)
-        and data
-        and all(isinstance(it, Number | dict) for it in data.values())
-    ):
-        return {"values": data}
-    if isinstance(data, list | tuple) and data and all(isinstance(it, Number) for it in data):
-        return {"repeats": data}
-    return tabular_fields(*_columns_and_rows(data), drawing)
+    if _is_number(data):
+        numbers, fields = _in_one_unit([data], unit)
+        return fields | {"value": numbers[0]}
+    if isinstance(data, dict) and data:
+        if all(isinstance(it, dict) or _is_number(it) for it in data.values()):
+            numbers, fields = _in_one_unit(list(data.values()), unit)
+            return fields | {"values": dict(zip(data, numbers, strict=True))}
+    elif isinstance(data, list | tuple) and data and all(map(_is_number, data)):
+        numbers, fields = _in_one_unit(data, unit)
+        return fields | {"repeats": numbers}
+    columns = [_with_unit(column, unit) for column in _columns(data, drawing)]
+    return tabular_fields(columns, drawing)
 
 
-def tabular_fields(columns: list[str], rows: Rows, drawing: Drawing) -> dict[str, Any]:
-    if not rows:
-        raise FilingError("data: has no rows, so there are no numbers to file.")
-    if not drawing.is_chart:
-        return {"table": {"columns": columns, "rows": [list(row) for row in rows]}}
-    across, split = drawing.keys(columns)
-    if (y := drawing.y) is None:
-        others = (index for index in range(len(columns)) if index not in (across, split))
-        measures = [index for index in others if _holds_numbers([row[index] for row in rows])]
-    else:
-        names = y if isinstance(y, Iterable) and not isinstance(y, str) else [y]
-        measures = [_position(columns, name, "y") for name in names]
-    if not measures or (split is not None and len(measures) > 1):
-        raise FilingError(f"y: name the one column of numbers to draw, from {', '.join(columns)}.")
-    if not drawing.is_bar and (empty := sum(row[across] is None for row in rows)):
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Number) or getattr(value, "shape", None) == () or _is_duration(value)
+
+
+def _is_duration(value: Any) -> bool:
+    return isinstance(value, timedelta) or type(value).__name__ in ("timedelta64", "MonthDayNano")
+
+
+def _seconds(duration: Any) -> float:
+    if type(duration).__name__ == "MonthDayNano":  # An Arrow interval.
+        if duration.months:
+            raise FilingError(
+                "data: holds an interval of months, which has no fixed length. Give it in days."
+            )
+        return float(duration.days * 86_400 + duration.nanoseconds / 1e9)
+    if hasattr(duration, "to_timedelta64"):  # pandas' own `total_seconds` drops nanoseconds.
+        duration = duration.to_timedelta64()
+    if isinstance(duration, timedelta):
+        return duration.total_seconds()
+    return float(duration / type(duration)(1, "s"))
+
+
+def _in_one_unit(numbers: Sequence[Any], unit: str | None) -> tuple[list[Any], dict[str, Any]]:
+    """Durations become seconds, or numbers of the filing's unit. Also gives the fields to add."""
+    if not any(map(_is_duration, numbers)):
+        return list(numbers), {}
+    if not all(map(_is_duration, numbers)):
+        raise FilingError("data: mixes durations with other numbers. Give each its own unit.")
+    if (size := conversion(unit or "s", "s")) is None:
         raise FilingError(
-            f"The column {columns[across]!r} is missing in {counted(empty, 'row')}, and each "
-            "point needs an x. Remove those rows, and say so in a caveat."
+            f"unit: data is a duration, and {unit!r} is no unit of time. Use s or ms."
         )
-    lines: dict[str, list[dict[str, Any]]] = {}
-    for row in rows:
-        x = _label(None) if row[across] is None and drawing.is_bar else row[across]
-        for index in measures:
-            name = columns[index] if split is None else _label(row[split])
-            lines.setdefault(name, []).append({"x": x, "y": row[index]})
-    chart = {
-        "kind": drawing.kind,
-        "x_label": columns[across],
-        "y_label": columns[measures[0]] if len(measures) == 1 else None,
-        "series": [{"name": name, "points": points} for name, points in lines.items()],
-    }
-    return {"chart": chart}
+    return [_in_unit(it, size) for it in numbers], {} if unit else {"unit": "s"}
 
 
-def _holds_numbers(cells: list[Any]) -> bool:
-    kinds = set(map(type, cells)) - {type(None)}
-    return bool(kinds) and bool not in kinds and all(issubclass(kind, Number) for kind in kinds)
+def _in_unit(duration: Any, size: float) -> float:
+    return float(f"{_seconds(duration) / size:.15g}")
 
 
-def _label(cell: Any) -> str:
-    return "(missing)" if cell is None else str(cell)
+def _with_unit(column: Column, unit: str | None) -> Column:
+    """A column of durations is in the filing's unit if that is one of time, and else in seconds."""
+    if not any(map(_is_duration, column.cells)):
+        return column
+    size = conversion(unit, "s")
+    cells = [_in_unit(it, size or 1) if _is_duration(it) else it for it in column.cells]
+    return column._replace(name=f"{column.name} ({unit if size else 's'})", cells=cells)
 
 
-def _position(columns: list[str], name: str, role: str) -> int:
-    """A column by its name; failing that, in any letter case and without a unit such as `(%)`."""
-    if name in columns:
-        return columns.index(name)
-    spelling = re.compile(rf"{re.escape(str(name))}( \(.+\))?", re.IGNORECASE)
-    alike = [index for index, column in enumerate(columns) if spelling.fullmatch(column)]
-    if len(alike) != 1:
-        advice = did_you_mean(str(name), columns) or f" There are: {', '.join(columns[:50])}."
-        raise FilingError(f"{role}: the data has no column {name!r}.{advice}")
-    return alike[0]
-
-
-def _columns_and_rows(data: Any) -> tuple[list[str], Rows]:
+def _columns(data: Any, drawing: Drawing) -> list[Column]:
     import narwhals as nw
 
     if isinstance(data, list) and data and all(isinstance(row, dict) for row in data):
-        keys = list(dict.fromkeys(key for row in data for key in row))
-        return list(map(str, keys)), [[_cell(row.get(key)) for key in keys] for row in data]
-    if nw.dependencies.is_pandas_like_series(data):
+        keys = dict.fromkeys(key for row in data for key in row)
+        return [Column(str(key), [_cell(row.get(key)) for row in data]) for key in keys]
+    if is_series := nw.dependencies.is_pandas_like_series(data):
         data = data.to_frame("value" if data.name is None else data.name)
+    is_numbered = False
     if nw.dependencies.is_pandas_like_dataframe(data):
+        is_numbered = data.index.names == [None] and data.index.dtype.kind in "iu"
         data = _with_index(data)
     try:
         frame = nw.from_native(data, pass_through=True, allow_series=True)
@@ -142,56 +106,73 @@ def _columns_and_rows(data: Any) -> tuple[list[str], Rows]:
             f"data: has {len(frame):,} rows. The limit is {limits.ROWS:,} for a table and "
             f"{limits.POINTS:,} a series for a chart. Aggregate it first."
         )
-    columns = list(frame.iter_columns())
-    names = [f"{it.name} (s)" if it.dtype == nw.Duration else str(it.name) for it in columns]
-    return names, list(zip(*map(_cells, columns), strict=True))
+    columns = list(map(_column, frame.iter_columns()))
+    return _numbered(columns, drawing) if is_numbered and not is_series else columns
 
 
 def _with_index(frame: Any) -> Any:
-    """A pandas index holds the labels of a `groupby`; only plain row numbers are dropped."""
+    """A pandas index holds labels, such as those of a `groupby`. It becomes the first columns."""
     frame = frame.copy(deep=False)
     frame.columns = [
         " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
         for name in frame.columns
     ]
     index = frame.index
-    # Whole numbers beside a lone column are all the labels that it has, such as years.
-    numbered = index.names == [None] and index.dtype.kind in "iu"
-    if numbered and (frame.shape[1] > 1 or list(index) == list(range(len(index)))):
-        return frame
     for level in reversed(range(index.nlevels)):
         labels = index.get_level_values(level)
         unnamed = "index" if index.nlevels == 1 else f"level_{level}"
         name = unnamed if labels.name is None else str(labels.name)
-        if name in frame.columns and frame[name].to_numpy().tolist() == labels.to_numpy().tolist():
-            continue
-        name = f"{name} (index)" if name in frame.columns else name
-        frame.insert(0, name, labels, allow_duplicates=True)
+        is_taken = name in frame.columns
+        if not (is_taken and labels.name is not None and list(frame[name]) == list(labels)):
+            frame.insert(0, f"{name} (index)" if is_taken else name, labels, allow_duplicates=True)
     return frame
 
 
-def _cells(column: Any) -> list[Any]:
+def _numbered(columns: list[Column], drawing: Drawing) -> list[Column]:
+    """The first column is an index of whole numbers with no name. It may only count the rows."""
+    index, *others = columns
+    if not drawing.is_chart:
+        return others if index.cells == list(range(len(index.cells))) else columns
+    if drawing.x is not None:
+        return columns if drawing.x == index.name else others
+    _, split = drawing.keys([column.name for column in others])
+    for at, column in enumerate(others):
+        if at != split and any(isinstance(cell, str | date | time) for cell in column.cells):
+            return [column, *others[:at], *others[at + 1 :]]
+    return columns
+
+
+def _column(series: Any) -> Column:
     import narwhals as nw
 
-    values = column.to_numpy() if column.dtype == nw.Float32 else column.to_list()
-    cells = [
-        None if null else _cell(value)
-        for value, null in zip(values, column.is_null().to_list(), strict=True)
-    ]
-    dates = [cell for cell in cells if cell is not None]
-    if all(isinstance(cell, datetime) and cell.timetz() == time() for cell in dates):
-        return [cell and cell.date() for cell in cells]
-    return cells
+    values = series.to_numpy() if series.dtype == nw.Float32 else series.to_list()
+    nulls = series.is_null().to_list()
+    cells = [None if null else _cell(value) for value, null in zip(values, nulls, strict=True)]
+    if all(isinstance(it, datetime) and it.timetz() == time() for it in cells if it is not None):
+        cells = [cell and cell.date() for cell in cells]
+    return Column(str(series.name), cells, _order(series))
+
+
+def _order(series: Any) -> list[Any] | None:
+    import narwhals as nw
+
+    if not nw.is_ordered_categorical(series):
+        return None
+    if isinstance(series.dtype, nw.Enum):
+        return list(map(_cell, series.dtype.categories))
+    return list(map(_cell, series.to_arrow().dictionary.to_pylist()))
 
 
 def _cell(value: Any) -> Any:
     """In a frame, NaN is how a missing value is written."""
-    if isinstance(value, timedelta):
-        return value.total_seconds()
     kind = type(value).__name__
     if kind in ("NAType", "NaTType"):
         return None
-    if kind in ("Period", "Interval", "UUID"):
+    if kind == "Period":  # A week prints as its first and its last day.
+        return str(value).partition("/")[0]
+    if kind in ("Interval", "UUID"):
         return str(value)
+    if isinstance(value, dict) and value.keys() == {"left", "right"}:  # An Interval, in Arrow.
+        return f"{value['left']} to {value['right']}"
     is_float = isinstance(value, float | Decimal) or kind == "float32"
     return None if is_float and math.isnan(value) else value

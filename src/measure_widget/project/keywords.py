@@ -47,6 +47,8 @@ _DATA = (
     Keyword("y", "str | Sequence[str] | None", "The column or columns of numbers to draw."),
     Keyword("series", "str | None", "The column whose values split one y into series."),
     Keyword("kind", "str | None", "The kind of chart, such as bar or line."),
+    Keyword("x_label", "str | None", "The title of the x axis, in place of its column's name."),
+    Keyword("y_label", "str | None", "The title of the y axis, in place of its column's name."),
 )
 
 

@@ -40,6 +40,15 @@ class Naming:
         is_new = self._writer.read(slug) is None
         return slug, elsewhere[0] if elsewhere and is_new else None
 
+    def existing(self, title: str, query: str | None) -> Run | None:
+        """The latest run of the measurement that has this title and query now."""
+        identity = identity_of(title, query)
+        slugs = [self._filed.get((identity, None))]
+        slugs += (row.slug for row in self._writer.with_identity(identity))
+        summaries = filter(None, map(self._writer.read, filter(None, slugs)))
+        latest = filter(None, (summary.newest() for summary in summaries))
+        return next((run for run in latest if identity_of(run.title, run.query) == identity), None)
+
     def _fits(self, slug: str, run: Run) -> bool:
         """Whether the id is free, or its measurement is the one to join."""
         if (summary := self._writer.read(slug)) is None:

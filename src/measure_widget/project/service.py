@@ -204,14 +204,20 @@ def open_project(
 def _with_data(fields: dict[str, Any]) -> dict[str, Any]:
     """The fields of a filing, with what `data` stands for in its place."""
     data = fields.pop("data", None)
-    drawing = [fields.pop(name, None) for name in ("x", "y", "series", "kind")]
+    drawing = [
+        fields.pop(name, None) for name in ("x", "y", "series", "kind", "x_label", "y_label")
+    ]
     if data is None:
         if any(drawing):
-            raise FilingError("x, y, series and kind describe data. Pass a table as data too.")
+            raise FilingError(
+                "x, y, series, kind, x_label and y_label describe data. Pass a table as data too."
+            )
         return fields
-    from measure_widget.project.frames import Drawing, data_fields
+    from measure_widget.project.drawing import Drawing
+    from measure_widget.project.frames import data_fields
 
-    made = data_fields(data, Drawing(*drawing))
+    unit = fields.get("unit")
+    made = data_fields(data, Drawing(*drawing), str(unit) if unit else None)
     if clash := [name for name in made if fields.get(name) is not None]:
         raise FilingError(f"data and {clash[0]} both give the {clash[0]}. Keep one.")
     return fields | made

@@ -28,6 +28,12 @@ from measure_widget.store.writer import Writer
 _TURN_SECONDS = 0.2
 _PAGE = 100
 _OF_NEW = f"(SELECT batch FROM measurements WHERE id = measurement_id) = {NEW}"
+_REPLACED = ["revision", *COLUMNS["measurements"].split(", ")]
+_REPLACE_MEASUREMENT = f"""
+    INSERT INTO measurements (id, project_id, {", ".join(_REPLACED)})
+    VALUES (?, ?, {placeholders(_REPLACED)})
+    ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _REPLACED)}
+"""
 
 Locking = Callable[[], AbstractContextManager[Writer]]
 """Opens a write transaction on the project, in the real store."""
@@ -153,16 +159,12 @@ class Landing:
                     insert_row(real, table, project, real_id, NEW, row)
         for id, real_id in ids.items():
             sql = f"SELECT {COLUMNS['measurements']} FROM measurements WHERE id = ?"
-            row = writer.project.revision, *scratch.query(sql, id)[0], real_id
-            sets = _assignments("measurements")
-            real.query(f"UPDATE measurements SET revision = ?, {sets} WHERE id = ?", *row)
-        sql = f"UPDATE runs SET {_assignments('runs')} WHERE project_id = ? AND run_id = ?"
+            row = real_id, project, writer.project.revision, *scratch.query(sql, id)[0]
+            real.insert_later(_REPLACE_MEASUREMENT, *row)
+        sets = ", ".join(f"{name} = ?" for name in COLUMNS["runs"].split(", "))
+        sql = f"UPDATE runs SET {sets} WHERE project_id = ? AND run_id = ?"
         for run in scratch.query(f"SELECT {COLUMNS['runs']} FROM runs WHERE batch = {EDITED}"):
             real.query(sql, *run, project, run[0])
-
-
-def _assignments(table: str) -> str:
-    return ", ".join(f"{name} = ?" for name in COLUMNS[table].split(", "))
 
 
 def _head(row: MeasurementRow) -> tuple[int, int, int, int]:

@@ -15,7 +15,7 @@ from measure_widget.model.errors import StoreError
 from measure_widget.store import database
 from measure_widget.store.database import Database, Row
 
-_DEAF_SECONDS = 0.25
+_FIRST_NAP, _LONGEST_NAP = 0.0002, 0.012
 _ELSEWHERE = "or set MEASURE_WIDGET_STORE to another file"
 _UNWRITABLE = f"is read-only, or its folder is. Correct the permissions, {_ELSEWHERE}"
 _CAUSES = {
@@ -68,7 +68,7 @@ class SQLite(Database):
             raise StoreError(f"The store {self.location} {_CAUSES[sqlite3.SQLITE_CANTOPEN]}.")
         # Not `mode=ro` for readers, which could not roll back after a writer was killed.
         connection = sqlite3.connect(
-            self._path, timeout=_DEAF_SECONDS, isolation_level=None, check_same_thread=False
+            self._path, timeout=0, isolation_level=None, check_same_thread=False
         )
         connection.text_factory = lambda text: text.decode(errors="replace")
         # Leaving WAL would rewrite a file that may not be ours.
@@ -145,11 +145,13 @@ def copy_database(source: Path, target: Path) -> None:
 
 
 def _patiently(connection: sqlite3.Connection, sql: str, values: Sequence[Any] = ()) -> list[Row]:
-    """Waits for a lock in short turns, since Ctrl-C is not heard while SQLite waits."""
-    deadline = time.monotonic() + database.LOCK_SECONDS
+    """SQLite's own wait is deaf to Ctrl-C, and sleeps so long that newcomers get ahead."""
+    deadline, nap = time.monotonic() + database.LOCK_SECONDS, _FIRST_NAP
     while True:
         try:
             return connection.execute(sql, values).fetchall()
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
+        time.sleep(nap)
+        nap = min(2 * nap, _LONGEST_NAP)

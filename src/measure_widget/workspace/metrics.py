@@ -12,6 +12,7 @@ from measure_widget.model.errors import MeasureError
 from measure_widget.model.filing import text_fault, texts_in
 from measure_widget.model.metric import Metric
 from measure_widget.model.problems import explain
+from measure_widget.model.text import decoded
 from measure_widget.workspace.files import replace_file
 
 FILE = Path(".measure", "metrics.yml")
@@ -74,7 +75,7 @@ def _read(top: Path) -> str:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise MetricsError(1, f"the file is over the limit of {_MAX_BYTES // 1024} KB.")
-        return path.read_text(encoding="utf-8-sig")
+        return decoded(path.read_bytes()).replace("\r\n", "\n")
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except UnicodeDecodeError as error:

@@ -54,9 +54,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         return {}
     import tomllib
 
+    from measure_widget.model.text import decoded
+
     try:
         if path.stat().st_size > 2**20:
             raise ValueError("it is over the limit of 1 MB")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(decoded(path.read_bytes()))
     except (OSError, ValueError, RecursionError) as error:
         raise MeasureError(f"Cannot read {path}: {error}") from None

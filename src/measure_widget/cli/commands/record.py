@@ -42,6 +42,11 @@ def _filing_options(command: F) -> F:
 @click.option("--y", metavar="COLUMN", multiple=True, help="A column of numbers. Repeatable.")
 @click.option("--series", metavar="COLUMN", help="One series for each value of this column.")
 @click.option("--kind", type=click.Choice(list(KINDS), case_sensitive=False))
+@click.option("--x-label", help="The title of the x axis, in place of its column's name.")
+@click.option("--y-label", help="The title of the y axis, in place of its column's name.")
+@click.option(
+    "--header/--no-header", default=None, help="Whether --data's first row is its header."
+)
 @click.option("--decimal", type=click.Choice([".", ","]), help="Settles 1,234 in --data.")
 @click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Settles 01/02/2026 in --data.")
 @json_option
@@ -77,20 +82,20 @@ def _from_flags(flags: dict[str, Any]) -> Filing:
         raise FilingError(
             f"Add {' and '.join(missing)}. A title says what was measured; a claim, the finding."
         )
-    drawing = [flags.pop(name, None) for name in ("x", "y", "series", "kind")]
-    spelling = [flags.pop(name, None) for name in ("decimal", "dates")]
+    drawing = [flags.pop(name, None) for name in ("x", "y", "series", "kind", "x_label", "y_label")]
+    spelling = [flags.pop(name, None) for name in ("decimal", "dates", "header")]
     if data := flags.pop("data", None):
         from measure_widget.importers.files.columns import Spelling
         from measure_widget.importers.files.delimited import read_table
-        from measure_widget.project.frames import Drawing, tabular_fields
+        from measure_widget.project.drawing import Drawing, tabular_fields
 
         chart = Drawing(*drawing)
-        made = tabular_fields(*read_table(data, Spelling(*spelling), chart), chart)
+        made = tabular_fields(read_table(data, Spelling(*spelling), chart), chart)
         if clash := made.keys() & flags.keys():
             raise FilingError(f"--data and --{min(clash)} both give the {min(clash)}. Keep one.")
         flags |= made
-    elif any(drawing + spelling):
-        raise FilingError("--x, --y, --series, --kind, --decimal and --dates describe --data.")
+    elif any(it is not None for it in drawing + spelling):
+        raise FilingError("--x, --y, --kind, --decimal and the like describe --data. Give it too.")
     return Filing.parse(flags)
 
 

@@ -42,8 +42,8 @@ def _measure_parser() -> _Parser:
             )
     parser.add_argument("--kind", choices=list(KINDS))
     parser.add_argument("--y", action="append")
-    parser.add_argument("--x")
-    parser.add_argument("--series")
+    for name in ("--x", "--series", "--x-label", "--y-label"):
+        parser.add_argument(name)
     return parser
 
 
@@ -65,7 +65,7 @@ def register(ipython: Any) -> None:
 
         %%measure "Title" --claim "..." [--id ID] [--unit UNIT] [--caveat TEXT]...
             [--x COLUMN] [--y COLUMN]... [--series COLUMN] [--kind bar|line|area|point]
-            [--higher-is-better | --lower-is-better]
+            [--x-label TEXT] [--y-label TEXT] [--higher-is-better | --lower-is-better]
 
         It takes the other fields of a filing too, as `measure-widget record --help` lists them.
         """

@@ -1,26 +1,32 @@
 """The cells of a CSV column as numbers, dates or booleans, however they are spelled."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, time
-from functools import partial
+from decimal import Decimal
+from enum import Enum, auto
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from measure_widget.model.errors import FilingError
 from measure_widget.model.numbers import plain_number
 from measure_widget.model.times import parse_time
+from measure_widget.project.drawing import Column
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n", "#div/0!", "#value!"}
 _TRUTH = {"true": True, "false": False}
 _SYMBOL = re.compile(r"[%$€£¥]")
 _NUMBER = {
     decimal: re.compile(
-        rf"[+-]?(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}\s'’]\d{{2,3}})*[{group}\s'’]\d{{3}})?"
+        rf"[+-]?(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}\s'’]\d{{{lakh},3}})*[{group}\s'’]\d{{3}})?"
         rf"(?:[{decimal}]\d*)?(?:[eE][+-]?\d{{1,3}})?"
     )
-    for decimal, group in (".,", ",.")
+    for decimal, group, lakh in (".,2", ",.3")  # India groups by two, and never with dots.
 }
+_ADDRESS = re.compile(r"(?:(?:1?\d?\d|2[0-4]\d|25[0-5])(?:\.|$)){4}")
+_NOT_DIGIT = re.compile(r"(?<![eE])[+-]|[^\deE+-]")
+_DECIMAL_FLAGS, _DATE_FLAGS = "--decimal . or --decimal ,", "--dates dmy or --dates mdy"
 _WIDE = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _YEAR_FIRST = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d")
 _NAMED_MONTH = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%Y", "%d-%b-%y")
@@ -38,37 +44,76 @@ class Spelling(NamedTuple):
     """'.' or ','."""
     dates: str | None = None
     """'dmy' or 'mdy'."""
-    semicolons: bool = False
-    """Such a file may be from either side of the decimal divide; any other leans to '.'."""
+    header: bool | None = None
+    """Whether the first row names the columns."""
 
 
-def read_columns(
-    names: list[str],
-    columns: list[list[str]],
-    lines: list[int],
-    spelling: Spelling,
-    labels: Container[int | None],
-) -> tuple[list[str], list[list[Any]]]:
-    """A column that can be read two ways follows the others, or is an error.
+class Role(Enum):
+    """What a column is for, and so how far its cells may be read as something other than text."""
 
-    Those at the positions in `labels` name things, so `1e5` and `NA` stay as they are written.
-    """
-    numbers = [{} if at in labels else _number_readings(c) for at, c in enumerate(columns)]
-    dates = [{} if found else _date_readings(c) for c, found in zip(columns, numbers, strict=True)]
-    decimal = spelling.decimal or _evident(numbers) or (None if spelling.semicolons else ".")
-    order = spelling.dates or _evident(dates)
-    names, typed = list(names), []
-    for at, cells in enumerate(columns):
-        if numbers[at]:
-            if (symbol := _SYMBOL.search("".join(cells))) and symbol[0] not in names[at]:
-                names[at] += f" ({symbol[0]})"
-            values = _choose(numbers[at], decimal, cells, lines, "--decimal . or --decimal ,")
-        elif dates[at]:
-            values = _choose(dates[at], order, cells, lines, "--dates dmy or --dates mdy")
-        else:
-            values = [] if at in labels else _read_all(cells, lambda it: _TRUTH.get(it.lower()))
-        typed.append(values or [cell or None for cell in cells])
-    return names, typed
+    DATA = auto()
+    KEY = auto()
+    """It names the rows. It holds numbers only if each would be printed as it is written."""
+    LABEL_OR_DATE = auto()
+    LABEL = auto()
+
+
+class CellReader:
+    """Reads each column by its own cells. Another column can only make it ask."""
+
+    def __init__(self, spelling: Spelling, separator: str, columns: list[list[str]]) -> None:
+        self._spelling, self._separator, self._columns = spelling, separator, columns
+
+    def read(self, name: str, cells: list[str], lines: list[int], role: Role) -> Column:
+        values: list[Any] = []
+        if numbers := role in (Role.DATA, Role.KEY) and self.numbers(cells):
+            values = _choose(numbers, self._decimal(cells), cells, lines, _DECIMAL_FLAGS)
+            if role is Role.KEY and not all(map(_prints_as, values, cells)):
+                values = []
+            elif (symbol := _SYMBOL.search("".join(cells))) and symbol[0] not in name:
+                name += f" ({symbol[0]})"
+        elif dates := role is not Role.LABEL and date_readings(cells):
+            values = _choose(dates, self._spelling.dates, cells, lines, _DATE_FLAGS)
+        elif role in (Role.DATA, Role.KEY):
+            values = _read_all(cells, lambda it: _TRUTH.get(it.lower()))
+        return Column(name, values or [cell or None for cell in cells])
+
+    def numbers(self, cells: list[str]) -> _Readings:
+        """The column under each decimal mark that fits all of it."""
+        if len(set(_SYMBOL.findall("".join(cells)))) > 1:
+            return {}
+        readings = {mark: _read_all(cells, partial(_number, decimal=mark)) for mark in _NUMBER}
+        if not (readings["."] or self._may_group_with_dots(cells)):
+            return {}
+        return {mark: values for mark, values in readings.items() if values}
+
+    def _may_group_with_dots(self, cells: list[str]) -> bool:
+        """With no comma in sight, 1.234.567 may as well be a version or an address."""
+        if self._spelling.decimal == "," or any("," in cell for cell in cells):
+            return True
+        filled = (cell for cell in cells if cell.lower() not in MISSING)
+        return self._separator != "," and not all(map(_ADDRESS.fullmatch, filled))
+
+    def _decimal(self, cells: list[str]) -> str | None:
+        """`None` if the file may be from either side of the decimal divide."""
+        if self._spelling.decimal or self._separator == ";":
+            return self._spelling.decimal
+        if self._separator == "," and not any("," in cell for cell in cells):
+            return "."
+        return None if self._has_decimal_commas else "."
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        with_commas = (cells for cells in self._columns if "," in "".join(cells))
+        return any(self.numbers(cells).keys() == {","} for cells in with_commas)
+
+
+def _prints_as(number: float | None, cell: str) -> bool:
+    """Whether no digit is lost or changed: 3.10 would become 3.1, and 1e5 100000."""
+    if number is None:
+        return True
+    spellings = repr(number), f"{Decimal(repr(number)):f}"
+    return _NOT_DIGIT.sub("", cell.translate(_WIDE)) in [_NOT_DIGIT.sub("", it) for it in spellings]
 
 
 def _read_all(cells: list[str], read: Callable[[str], Any]) -> list[Any]:
@@ -80,11 +125,6 @@ def _read_all(cells: list[str], read: Callable[[str], Any]) -> list[Any]:
         if values[-1] is None and not missing:
             return []
     return values if any(value is not None for value in values) else []
-
-
-def _evident(columns: list[_Readings]) -> str | None:
-    certain = {next(iter(readings)) for readings in columns if len(readings) == 1}
-    return certain.pop() if len(certain) == 1 else None
 
 
 def _choose(
@@ -100,13 +140,6 @@ def _choose(
     return first
 
 
-def _number_readings(cells: list[str]) -> _Readings:
-    if len(set(_SYMBOL.findall("".join(cells)))) > 1:
-        return {}
-    readings = {mark: _read_all(cells, partial(_number, decimal=mark)) for mark in _NUMBER}
-    return {mark: values for mark, values in readings.items() if values}
-
-
 def _number(cell: str, decimal: str) -> int | float | None:
     """A code with leading zeros, such as 007, is no number."""
     text = _SYMBOL.sub("", cell.translate(_WIDE)).replace("−", "-").strip()
@@ -119,7 +152,7 @@ def _number(cell: str, decimal: str) -> int | float | None:
     return plain_number(re.sub(rf"[^\d{decimal}eE+-]", "", text).replace(",", "."))
 
 
-def _date_readings(cells: list[str]) -> _Readings:
+def date_readings(cells: list[str]) -> _Readings:
     if moments := _read_all(cells, parse_time):  # ISO already, but for its gaps.
         kept = [moment and cell for moment, cell in zip(moments, cells, strict=True)]
         return dict.fromkeys(_ORDERED, kept)

@@ -6,66 +6,78 @@ import math
 import re
 import warnings
 from collections import Counter
-from itertools import islice, zip_longest
-from typing import IO, Any
+from collections.abc import Callable
+from itertools import islice
+from typing import IO
 
-from measure_widget.importers.files.columns import MISSING, Spelling, read_columns
-from measure_widget.importers.files.text import as_text
+from measure_widget.importers.files.columns import (
+    MISSING,
+    CellReader,
+    Role,
+    Spelling,
+    date_readings,
+)
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError
 from measure_widget.model.numbers import plain_number
-from measure_widget.project.frames import MAX_ROWS, Drawing
+from measure_widget.model.text import as_text
+from measure_widget.project.drawing import MAX_ROWS, Column, Drawing
 
 _MAX_BYTES = 4 * limits.FILING_BYTES
 _MAX_COLUMNS = 1_000
 # On a tie the earlier wins: commas also occur inside the numbers of a semicolon file.
 _SEPARATORS = "\t;|,"
 _SAMPLE_ROWS = 200
-_RULER = re.compile(r"[-+=: ]{2,}")  # As psql draws under its header.
+_RULER = re.compile(r"[-+=: ]*(?:--|==)[-+=: ]*")  # As psql draws under its header.
+_YEAR = re.compile(r"(19|20)\d\d")
 _TOTAL = re.compile(r"(grand )?total:?|sum", re.IGNORECASE)
 _NO_TABLE = "The data needs a header row that names its columns, then rows."
+_HEADER_FLAGS = "Pass --no-header if the file has none, or --header if that line is its header."
 _TABLE = Drawing()
 
 _Record = tuple[int, list[str]]
-_Table = tuple[list[str], list[tuple[Any, ...]]]
 
 
-def read_table(stream: IO[bytes], spelling: Spelling, drawing: Drawing = _TABLE) -> _Table:
+def read_table(
+    stream: IO[bytes],
+    spelling: Spelling,
+    drawing: Drawing = _TABLE,
+    is_label: Callable[[str], object] = lambda _: False,
+) -> list[Column]:
+    """`is_label` picks, by their names, more columns whose cells stay as they are written."""
     data = stream.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         raise FilingError(f"The data is over the limit of {_MAX_BYTES // 2**20} MB. Aggregate it.")
     text = as_text(data)
     separator = max(_SEPARATORS, key=lambda candidate: _fit(text, candidate))
     records = _records(text, separator, MAX_ROWS + _SAMPLE_ROWS, strict=True)
-    (first, header), *body = _table_part(records)
-    if len(body) > MAX_ROWS or len(records) >= MAX_ROWS + _SAMPLE_ROWS:
+    table = _table_part(records, spelling.header)
+    if len(table) > MAX_ROWS + 1 or len(records) >= MAX_ROWS + _SAMPLE_ROWS:
         raise FilingError(
             f"The data has too many rows. The limit is {limits.ROWS:,} for a table and "
             f"{limits.POINTS:,} a series for a chart. Aggregate it first."
         )
-    columns = {
-        index: [cells[index] if index < len(cells) else "" for _, cells in body]
-        for index in range(len(header))
-    }
-    kept = [index for index, cells in columns.items() if header[index] or any(cells)]
-    names = [header[index] or f"column {index + 1}" for index in kept]
-    texts = [columns[index] for index in kept]
-    spelling = spelling._replace(semicolons=separator == ";")
-    lines = [line for line, _ in body]
+    (first, header), *body = table
+    cells = [[row[at] if at < len(row) else "" for _, row in body] for at in range(len(header))]
+    kept = [at for at, name in enumerate(header) if name or any(cells[at])]
+    names, texts = [header[at] or f"column {at + 1}" for at in kept], [cells[at] for at in kept]
+    reader, lines = CellReader(spelling, separator, texts), [line for line, _ in body]
+    if spelling.header is None:
+        _require_header(first, names, texts, reader)
+    roles = _roles(names, drawing, is_label)
 
-    def typed(texts: list[list[str]]) -> _Table:
-        labels = _labels(names, texts, drawing)
-        named, cells = read_columns(names, texts, lines[: len(texts[0])], spelling, labels)
-        return named, list(zip(*cells, strict=True))
+    def typed(count: int) -> list[Column]:
+        columns = zip(names, texts, roles, strict=True)
+        return [reader.read(name, it[:count], lines[:count], role) for name, it, role in columns]
 
-    if around := [str(line) for line, _ in records if not first <= line <= body[-1][0]]:
-        shown = ", ".join(around[:5]) + ", …" * (len(around) > 5)
+    if others := sorted({line for line, _ in records} - {first, *lines}):
+        shown = ", ".join(map(str, others[:5])) + ", …" * (len(others) > 5)
         warnings.warn(f"Text around the table was left out: line {shown}.", stacklevel=2)
-    table = typed(texts)
-    if not _is_total(table[1]):
-        return table
+    columns = typed(len(lines))
+    if not _ends_in_total(columns):
+        return columns
     warnings.warn(f"Line {lines[-1]} totals the others, and was left out.", stacklevel=2)
-    return typed([cells[:-1] for cells in texts])  # Without that word, years are numbers again.
+    return typed(len(lines) - 1)  # Without that word, years are numbers again.
 
 
 def _records(text: str, separator: str, limit: int, strict: bool = False) -> list[_Record]:
@@ -78,12 +90,18 @@ def _records(text: str, separator: str, limit: int, strict: bool = False) -> lis
         for row in islice((row for row in reader if "".join(row).strip()), limit):
             if len(row) > _MAX_COLUMNS:
                 raise csv.Error(f"it is over the limit of {_MAX_COLUMNS:,} columns")
-            if not (row[0].lower().startswith("sep=") or _RULER.fullmatch("".join(row))):
+            is_hint = not records and row[0].lower().startswith("sep=")
+            if not (is_hint or _is_ruler(row)):
                 records.append((reader.line_num, [cell.strip() for cell in row]))
     except csv.Error as error:
         if strict:
             raise FilingError(f"Line {reader.line_num} is not valid CSV: {error}.") from None
     return records
+
+
+def _is_ruler(row: list[str]) -> bool:
+    """A row of lone dashes is not one: those are missing values."""
+    return all(_RULER.fullmatch(cell) or not cell.strip() for cell in row)
 
 
 def _fit(text: str, separator: str) -> tuple[int, int]:
@@ -92,12 +110,15 @@ def _fit(text: str, separator: str) -> tuple[int, int]:
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     width, count = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
     header = next((cells for cells in rows if len(cells) == width), [])
-    if not count or _all_numbers(header):  # One column: prefer a separator that splits nothing.
+    if not count or (
+        separator == "," and width == 2 and _all_numbers(header) and count < len(rows)
+    ):
+        # One column, perhaps of decimal commas: prefer a separator that splits nothing.
         return 0, -count
     return count, -_SEPARATORS.index(separator)
 
 
-def _table_part(records: list[_Record]) -> list[_Record]:
+def _table_part(records: list[_Record], has_header: bool | None) -> list[_Record]:
     """The header and its rows, without the titles above and the notes below."""
     extents = [max(i for i, cell in enumerate(cells, start=1) if cell) for _, cells in records]
     width = max(Counter(extents).items(), key=lambda item: item[::-1], default=(0, 0))[0]
@@ -105,11 +126,15 @@ def _table_part(records: list[_Record]) -> list[_Record]:
         start = next(index for index, extent in enumerate(extents) if extent >= max(width, 2))
         if start and extents[start - 1] > 1 and _has_number(records[start][1]):
             start -= 1  # The header's last name is empty.
+    elif has_header is not None:
+        start = 0
     else:  # In a lone column, the header is what stands above the first number.
         first = next((i for i, (_, cells) in enumerate(records) if _has_number(cells)), 1)
         start = max(first - 1, 0)
     table = records[start:]
-    if len(table) < 2 or _all_numbers(table[0][1]):
+    if table and has_header is False:
+        table.insert(0, (table[0][0], [""] * max(len(cells) for _, cells in table)))
+    if len(table) < 2:
         raise FilingError(_NO_TABLE)
     header = table[0][1]
     while len(table[-1][1]) == 1 < len(header):
@@ -123,38 +148,43 @@ def _table_part(records: list[_Record]) -> list[_Record]:
     body = [record for record in table[1:] if record[1] != header]
     if not body:
         raise FilingError(_NO_TABLE)
-    if len(body) > 1 and _holds_units(body[0][1]) and _has_number(body[1][1]):
-        units = [unit.strip("()[]") for unit in body.pop(0)[1]]
-        header[:] = [f"{n} ({u})" if u else n for n, u in zip_longest(header, units, fillvalue="")]
     return [table[0], *body]
 
 
-def _labels(names: list[str], texts: list[list[str]], drawing: Drawing) -> set[int | None]:
-    """The columns that name things. A table's `x` is its first column."""
+def _require_header(line: int, names: list[str], texts: list[list[str]], cells: CellReader) -> None:
+    """A first row that looks like the rows below it may be one of them, but for years."""
+    years = [name for name in names if _YEAR.fullmatch(name)]
+    for name, below in zip(names, texts, strict=True):
+        if len(years) > 1 and name in years:
+            continue
+        for read in (cells.numbers, date_readings):
+            if (name.lower() in MISSING or read([name])) and read([name, *below]):
+                raise FilingError(
+                    f"Line {line} has {name!r}, which looks like data and not like the name of a "
+                    f"column. {_HEADER_FLAGS}"
+                )
+
+
+def _roles(names: list[str], drawing: Drawing, is_label: Callable[[str], object]) -> list[Role]:
+    """A table's `x` is its first column."""
     across, split = drawing.keys(names)
-
-    def holds(pattern: str) -> bool:
-        return any(re.fullmatch(pattern, cell) for cell in texts[across])
-
-    # No program writes numbers both as 3.9 and as 3.10 in one column.
-    versions = holds(r"\d+\.\d") and holds(r"\d+\.\d+0")
-    hashes = not drawing.is_chart and holds(r"\d+e\d+")
-    return {split, across if drawing.is_bar or versions or hashes else None}
-
-
-def _holds_units(cells: list[str]) -> bool:
-    if cells[0] or any(cell.lower() in MISSING - {"", "-"} for cell in cells):
-        return False
-    return all(len(cell) <= 12 and not re.search(r"\d", cell) for cell in cells)
+    roles = [
+        Role.LABEL if at == split or is_label(it) else Role.DATA for at, it in enumerate(names)
+    ]
+    if drawing.is_bar:
+        roles[across] = Role.LABEL if drawing.kind else Role.LABEL_OR_DATE
+    elif len(names) > 1:
+        roles[across] = Role.KEY
+    return roles
 
 
-def _is_total(rows: list[tuple[Any, ...]]) -> bool:
+def _ends_in_total(columns: list[Column]) -> bool:
     """Whether the last row is named as the total, and is the sum of the others."""
-    if len(rows) < 3 or not _TOTAL.fullmatch(str(rows[-1][0])):
+    if len(columns[0].cells) < 3 or not _TOTAL.fullmatch(str(columns[0].cells[-1])):
         return False
     return any(
         isinstance(total, int | float) and math.isclose(total, sum(map(float, filter(None, parts))))
-        for *parts, total in zip(*rows, strict=True)
+        for *parts, total in (column.cells for column in columns)
     )
 
 

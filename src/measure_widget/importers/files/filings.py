@@ -5,10 +5,10 @@ from typing import IO, Any
 
 from pydantic_core import from_json
 
-from measure_widget.importers.files.text import as_text
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError
 from measure_widget.model.filing import Filing
+from measure_widget.model.text import as_text, in_utf8
 
 # Indentation and escapes make a filing's text larger than the filing.
 _MAX_TEXT = 4 * limits.FILING_BYTES
@@ -16,12 +16,13 @@ _MAX_TEXT = 4 * limits.FILING_BYTES
 
 def read_filings(stream: IO[bytes]) -> Iterator[Filing]:
     empty = True
-    for place, document in _documents(stream):
-        empty = False
-        try:
-            yield Filing.parse(document)
-        except FilingError as error:
-            raise FilingError(f"{place}: {error}") from None
+    with in_utf8(stream) as file:
+        for place, document in _documents(file):
+            empty = False
+            try:
+                yield Filing.parse(document)
+            except FilingError as error:
+                raise FilingError(f"{place}: {error}") from None
     if empty:
         raise FilingError("The input holds no filing. Give one JSON object, or one a line.")
 

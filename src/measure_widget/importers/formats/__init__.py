@@ -55,7 +55,7 @@ def _why_unknown(source: Source) -> str:
     start = source.head.lstrip()[:1]
     if not start:
         return "is empty"
-    if b"\0" in source.head[:4] or source.head.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if b"\0" in source.head[:4]:
         return NOT_TEXT
     if {"title", "claim"} <= source.outline.keys():
         return "holds filings or cards. File filings with `measure-widget record FILE`"

@@ -13,6 +13,7 @@ from measure_widget.importers.source import Source
 from measure_widget.model import archive, limits
 from measure_widget.model.content import Content
 from measure_widget.model.edit import RUN_FIELDS, TRASHED, Edit
+from measure_widget.model.environments import environment_in
 from measure_widget.model.fields import EXPORTED, Model, Moment
 from measure_widget.model.filing import TOO_LARGE, require_storable
 from measure_widget.model.identity import looks_made_from
@@ -89,6 +90,8 @@ class _Runs:
                 raise SourceError(f"{name}: is over the limit of {_REMARKS:,} items")
         if self._version == 1:  # Runs of one time were in the order of the file.
             record = {"serial": self._count} | record
+            if environment := environment_in(record.get("source")):
+                record["environment"] = environment
         try:
             run, copy = _checked(clean(record))
         except ValidationError as error:

@@ -1,7 +1,7 @@
 """hyperfine 1 and 2, `--export-json`, and version 1's `--export-csv`: a measurement a command."""
 
-import os
 import re
+import shutil
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -10,21 +10,29 @@ from typing import Any
 import msgspec
 
 from measure_widget.importers.cursor import SourceError
-from measure_widget.importers.entry import Entry, derived_id, draft, numbered
+from measure_widget.importers.entry import Entry, Finite, derived_id, draft, numbered
 from measure_widget.importers.formats.timings import TimingStats, stats_fields
 from measure_widget.importers.source import Records, Source, shaped
 from measure_widget.model.errors import FilingError
 from measure_widget.model.times import now
+from measure_widget.project import Draft
 
 _CSV = re.compile(rb'(?im)^(?=.*\bcommand\b)(?=.*\bmean\b)(?=.*\bstddev\b)[\w \t,;|"]+\r?$')
+_PARAMETER = re.compile(r"(?i)^parameter_")
 _WALL_CLOCK = "time_wall_clock"
 _UNITS = {"second": "s", "byte": "B"}
 _FILE_TIME = "hyperfine did not record when this ran. The time is that of its file."
+_NO_COMMAND = "The file names this benchmark, but does not hold its command."
+_SHELL = re.compile(
+    r"""[/\\|<>$'"`&;]| -|^\w+=\S* |^(?:cd|for|if|while|exit|source|eval|:)(?: |$)"""
+)
 
 
 class HyperfineResult1(TimingStats, kw_only=True):
     command: str
-    times: list[float] | None = None
+    """Or the name that `-n` gave it."""
+    parameters: dict[str, Any] | None = None
+    times: list[Finite] | None = None
     exit_codes: list[int | None] | None = None
 
 
@@ -33,15 +41,16 @@ class HyperfineSummary(TimingStats, kw_only=True):
     count: int | None = None
 
 
-class HyperfineMeasurement(msgspec.Struct):
-    exit_code: int | None = 0
+class HyperfineValue(msgspec.Struct):
+    value: Finite
 
 
 class HyperfineResult2(msgspec.Struct):
     command: str
     summary: dict[str, Any]
     name: str | None = None
-    measurements: list[HyperfineMeasurement] | None = None
+    parameters: dict[str, Any] | None = None
+    measurements: list[dict[str, Any]] = []
 
 
 class HyperfineMetadata(msgspec.Struct):
@@ -63,7 +72,7 @@ def _is_csv(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
-    modified = min(os.fstat(source.file.fileno()).st_mtime, now().timestamp())
+    modified = min(source.modified, now().timestamp())
     saved = datetime.fromtimestamp(modified, UTC)
     if _is_csv(source):
         yield from source.convert(
@@ -86,16 +95,21 @@ def read(source: Source) -> Iterator[Entry]:
 def _csv_rows(source: Source) -> Records:
     from measure_widget.importers.files.columns import Spelling
     from measure_widget.importers.files.delimited import read_table
-    from measure_widget.project.frames import Drawing
+    from measure_widget.project.drawing import Drawing
 
     source.file.seek(0)
     try:
-        columns, rows = read_table(source.file, Spelling(), Drawing(x="command"))
+        drawing = Drawing(x="command", kind="bar")
+        columns = read_table(source.file, Spelling(), drawing, is_label=_PARAMETER.match)
     except FilingError as error:
         raise SourceError(str(error).rstrip(".")) from None
-    names = [name.lower() for name in columns]
-    for number, row in enumerate(rows, start=1):
-        yield f"row {number}", dict(zip(names, row, strict=True))
+    for number, cells in enumerate(zip(*(it.cells for it in columns), strict=True), start=1):
+        row = {column.name: cell for column, cell in zip(columns, cells, strict=True)}
+        parameters = {_PARAMETER.sub("", name): row[name] for name in row if _PARAMETER.match(name)}
+        yield (
+            f"row {number}",
+            {name.lower(): row[name] for name in row} | {"parameters": parameters},
+        )
 
 
 class _HyperfineExport:
@@ -104,32 +118,75 @@ class _HyperfineExport:
     def __init__(self, header: HyperfineHeader, saved: datetime) -> None:
         self._metric, self._started = header.primary_metric, header.metadata.start_time
         self._saved = saved
+        self._names: Counter[str] = Counter()
         self._titles: Counter[str] = Counter()
 
     def version_1(self, result: HyperfineResult1) -> Iterator[Entry]:
-        codes = result.exit_codes or []
-        fields = stats_fields(result, len(result.times or codes))
-        yield self._entry(result.command, result.command, fields, codes)
+        codes, times, name = result.exit_codes or [], result.times or [], result.command
+        fields = stats_fields(result, len(times or codes), repeats=times)
+        is_command = bool(_SHELL.search(name) or shutil.which((name.split() or [""])[0]))
+        fields |= {"query": name} if is_command else {"caveats": [_NO_COMMAND]}
+        made = self._draft(name, name, result.parameters, fields, codes)
+        # Another machine, which has other programs, may have taken it for the other thing.
+        made.formerly = [(made.filing.title, None if is_command else name), *made.formerly]
+        yield Entry(made)
 
     def version_2(self, result: HyperfineResult2) -> Iterator[Entry]:
         if self._metric not in result.summary:
             raise SourceError("its summary lacks the primary metric")
         stats = shaped(result.summary[self._metric], HyperfineSummary)
-        fields = stats_fields(stats, stats.count, _UNITS.get(stats.unit or "", stats.unit))
-        metric = "" if self._metric == _WALL_CLOCK else f" ({self._metric})"
-        codes = [measurement.exit_code for measurement in result.measurements or ()]
-        yield self._entry((result.name or result.command) + metric, result.command, fields, codes)
+        measured = (it[self._metric] for it in result.measurements if self._metric in it)
+        repeats = [shaped(it, HyperfineValue).value for it in measured]
+        fields = stats_fields(stats, stats.count, _UNITS.get(stats.unit or "", stats.unit), repeats)
+        name = result.name or result.command
+        name += "" if self._metric == _WALL_CLOCK else f" ({self._metric})"
+        codes = [measurement.get("exit_code", 0) for measurement in result.measurements]
+        fields["query"] = result.command
+        yield Entry(self._draft(name, result.command, result.parameters, fields, codes))
 
-    def _entry(
-        self, name: str, command: str, fields: dict[str, Any], exit_codes: list[int | None]
-    ) -> Entry:
-        title = numbered(name, self._titles)
-        caveats = [] if self._started else [_FILE_TIME]
+    def _draft(
+        self,
+        name: str,
+        command: str,
+        parameters: dict[str, Any] | None,
+        fields: dict[str, Any],
+        exit_codes: list[int | None],
+    ) -> Draft:
+        given = {
+            key: _text(value) for key, value in (parameters or {}).items() if value is not None
+        }
+        unnamed = {key: value for key, value in given.items() if not _holds(name, value)}
+        title = numbered(name + _listed(unnamed), self._titles)
+        by_position = numbered(name, self._names)
+        caveats = [*([] if self._started else [_FILE_TIME]), *fields.get("caveats", ())]
+        failure = None
         if failures := sum(code != 0 for code in exit_codes):
-            caveats.append(f"The command failed in {failures:,} of {len(exit_codes):,} runs.")
+            failure = f"The command failed in {failures:,} of {len(exit_codes):,} runs."
         # Not the file's time, which a copy or a checkout changes.
-        run_id = derived_id("hyperfine", title, self._started, fields["value"])
-        facts = {"title": title, "query": command, "source": "hyperfine", "caveats": caveats}
-        made = draft(run_id, fields | facts | {"measured_at": self._started or self._saved})
+        run_id = derived_id("hyperfine", by_position, self._started, fields["value"])
+        facts = {
+            "title": title,
+            "source": f"hyperfine{_listed(given)}",
+            "caveats": [*caveats, *filter(None, [failure])],
+            "measured_at": self._started or self._saved,
+        }
+        made = draft(run_id, fields | facts, excluded=failure)
         made.is_undated = self._started is None
-        return Entry(made)
+        made.formerly = [(by_position, command)] if by_position != title else []
+        return made
+
+
+def _text(parameter: Any) -> str:
+    return str(parameter.get("value") if isinstance(parameter, dict) else parameter)
+
+
+def _holds(name: str, value: str) -> bool:
+    """`make -j4` holds 4, and `sleep 0.4` does not."""
+    if re.fullmatch(r"[\d.]+", value):
+        return value in re.findall(r"\d+(?:\.\d+)*", name)
+    return bool(value) and bool(re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", name))
+
+
+def _listed(parameters: dict[str, str]) -> str:
+    pairs = ", ".join(f"{key}={value}" for key, value in sorted(parameters.items()))
+    return f" ({pairs})" if pairs else ""

@@ -10,6 +10,7 @@ import msgspec
 from measure_widget.importers.entry import Entry, derived_id, draft
 from measure_widget.importers.formats.timings import TimingStats, stats_fields
 from measure_widget.importers.source import Source
+from measure_widget.model.environments import environment_in
 
 _UNKNOWN = (None, "unversioned", "unknown", "(unknown)", "(detached head)", "HEAD")
 
@@ -63,10 +64,12 @@ def _entries(header: PytestHeader, benchmark: PytestBenchmark) -> Iterator[Entry
     commit, stats = header.commit_info, benchmark.stats
     versioned = commit.id not in _UNKNOWN
     machine = " ".join(filter(None, msgspec.structs.astuple(header.machine_info)))
+    source = f"pytest-benchmark ({machine})" if machine else "pytest-benchmark"
     fields = stats_fields(stats, stats.rounds) | {
         "title": benchmark.fullname,
         "query": f"pytest {shlex.quote(benchmark.fullname)}",
-        "source": f"pytest-benchmark ({machine})" if machine else "pytest-benchmark",
+        "source": source,
+        "environment": environment_in(source) or "none",
         "measured_at": header.datetime,
         "commit": commit.id if versioned else None,
         "branch": None if commit.branch in _UNKNOWN else commit.branch,

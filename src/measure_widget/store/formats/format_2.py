@@ -11,6 +11,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from measure_widget.model.edit import RUN_FIELDS, TRASHED, Edit
+from measure_widget.model.environments import environment_in
 from measure_widget.model.identity import looks_made_from
 from measure_widget.store.codec import from_ticks, rank
 from measure_widget.store.database import Database
@@ -181,20 +182,22 @@ def _move_runs(store: Database, old_id: int, measurement: int, project: int) -> 
             *chunk,
         )
         for serial, (seq, run_id, newest, branch, excluded, payload) in enumerate(rows, start + 1):
-            edited = {}
+            edited, environment = {}, None
             if run := _parsed(payload):  # A damaged one is kept as it is.
                 title = str(run.get("title")) if seq == 1 else title
                 edited = {name: run.pop(name) for name in RUN_FIELDS if name in run}
                 run.pop("id", None)
+                if environment := environment_in(run.get("source")):
+                    run["environment"] = environment
                 payload = to_json(run | {"serial": serial}).decode()
             at = from_ticks(newest)
             for name, value in edited.items():
                 _add_edit(store, project, measurement, run_id, Edit.given(run_id, at, name, value))
             store.insert_later(
                 "INSERT INTO runs (measurement_id, project_id, run_id, ordered_at, place, branch, "
-                "environment, excluded, payload) VALUES (?, ?, ?, ?, ?, ?, '', ?, ?)",
+                "environment, excluded, payload) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(measurement, project, run_id, newest, rank(serial, run_id)),
-                *(branch, excluded, payload),
+                *(branch, environment or "", excluded, payload),
             )
     return title, newest
 
