@@ -12,9 +12,11 @@ demo: .venv/product
 	$(BIN)/measure-widget demo $(ARGS)
 
 test: setup lint
+	$(BIN)/npm --prefix js test
 	FROM_WHEEL=1 $(PYTEST)
 
 quick: setup
+	$(BIN)/npm --prefix js test
 	$(PYTEST) -m "not slow"
 
 lint: .venv/tools

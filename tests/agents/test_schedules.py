@@ -6,8 +6,9 @@ from measure_widget.agents.requests.reruns import NeedsApproval, Reruns
 from measure_widget.agents.requests.scheduler import send_due
 from measure_widget.model.errors import MeasureError
 from measure_widget.project import open_project
+from measure_widget.project.catalog import Catalog
 from measure_widget.workspace.trust import query_hash
-from support import git
+from support import cli, git
 
 
 @pytest.fixture
@@ -114,3 +115,33 @@ def test_turning_it_off_sends_nothing_more(hourly, reruns, link):
     link()
     reruns.unschedule("build")
     assert not hourly(hours=2)
+
+
+def test_a_corrected_query_pauses_the_schedule_of_an_imported_card(reruns, receive, file):
+    reruns.schedule(receive(), "1h", query_hash("make"))
+    file(query="make all")
+    assert "query changed" in reruns.settle(["build"]).schedules["build"].paused
+
+
+def test_a_purged_projects_schedule_does_not_pass_to_a_new_card(hourly, reruns, file, link):
+    link()
+    catalog = Catalog(reruns.project.store)
+    catalog.delete(reruns.project.key)
+    catalog.purge(reruns.project.key)
+    file()
+    assert (hourly(hours=2), reruns.file.read().schedules) == (False, {})
+
+
+def test_changing_the_interval_leaves_a_schedule_on_its_branch(hourly, reruns, file, repo):
+    git(repo, "switch", "-c", "fast")
+    file()
+    cli("schedule", "build", "--every=2h", f"--approve={query_hash('make')}")
+    schedule = reruns.file.read().schedules["build"]
+    assert (schedule.every, schedule.branch) == ("2h", "main")
+
+
+def test_schedules_and_approvals_follow_a_project_that_is_attached(hourly, repo, tmp_path):
+    moved = repo.rename(tmp_path / "moved")
+    cli("projects", "attach", "shop", cwd=moved)
+    assert list(Reruns(open_project(moved)).file.read().schedules) == ["build"]
+    assert "make" in cli("prompt", "build", cwd=moved).stdout

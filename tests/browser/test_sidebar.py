@@ -192,3 +192,45 @@ def test_under_a_base_url_it_recovers_from_a_database_restart(browser, server_en
             expect(sidebar(page).locator("article")).to_have_count(0)
             sidebar(page).get_by_role("combobox", name="Project").select_option(label="shop")
             expect(card(sidebar(page), "after")).to_be_visible()
+
+
+def test_the_badge_outlasts_a_reload(page, site):
+    site.record("old", value=1)
+    with page.expect_response(is_counting):
+        tab = open_lab(page, site)
+    site.record("new", value=1)
+    expect(tab).to_have_attribute("data-unseen", "1")
+    page.reload()
+    expect(tab).to_have_attribute("data-unseen", "1")
+
+
+def test_a_card_is_inserted_into_the_notebook_that_is_open_now(page, site):
+    site.record("m", value=1)
+    open_lab(page, site).click()
+    expect(card(sidebar(page), "m")).to_be_visible()
+    for name in ("one.ipynb", "two.ipynb"):
+        notebook = nbformat.v4.new_notebook(metadata={"kernelspec": KERNEL})
+        nbformat.write(notebook, site.folder / name)
+        command(page, "docmanager:open", path=str((site.folder / name).relative_to(site.lab.root)))
+        page.wait_for_function(f"jupyterapp.shell.currentWidget?.title.label === '{name}'")
+        expect(page.locator(".jp-Notebook:visible .jp-Cell")).to_have_count(1)
+        choose(card(sidebar(page), "m"), "Insert into the notebook")
+        expect(page.locator(".jp-Notebook:visible")).to_contain_text("card('m')")
+        assert page.evaluate("jupyterapp.shell.currentWidget.title.label") == name
+
+
+def test_an_open_project_can_be_purged(page, site):
+    site.record("here", value=1)
+    junk, errors = neighbour(site, "junk"), []
+    page.on("pageerror", errors.append)
+    open_lab(page, site)
+    command(page, "measure-widget:projects")
+    row, dialog = sidebar(page).get_by_role("listitem", name=junk.name), page.get_by_role("dialog")
+    row.get_by_role("button", name="Open").click()
+    expect(card(sidebar(page), "junk")).to_be_visible()
+    sidebar(page).get_by_role("button", name="Projects").click()
+    for name in ("Delete", "Delete for good"):
+        row.get_by_role("button", name=f"{name}…").click()
+        dialog.get_by_role("button", name=name).click()
+    expect(sidebar(page).locator("article h3")).to_have_text(["here"])
+    assert not [error for error in errors if "call stack" in str(error)]

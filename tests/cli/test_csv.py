@@ -99,6 +99,7 @@ def test_the_labels_of_bars_and_series_stay_as_written():
     assert rows == [("1e5", "NA", 1), ("204817", "1", 2), ("-", "true", 3)]
 
 
+@pytest.mark.filterwarnings("ignore:.*stays text")
 def test_the_x_of_a_line_is_a_number_if_it_would_print_as_written():
     assert read("size,n\n100,1\n2025,2\n", Drawing(kind="line"))[1] == [(100, 1), (2025, 2)]
     assert read("n,v\n1,3.10\n2,3.11\n", Drawing(x="v", kind="line"))[1] == [
@@ -132,3 +133,22 @@ def test_a_byte_order_mark_decides(encoding):
 def test_lines_that_are_left_out_are_named():
     with pytest.warns(UserWarning, match="left out: line 1, 5"):
         assert read("Sales\na,n\nx,1\ny,2\nz\n")[1] == [("x", 1), ("y", 2)]
+
+
+def test_no_option_turns_an_address_into_a_number_or_drops_a_row():
+    assert read("ip;ms\n192.168.100.101;1,234\n", decimal=",")[1] == [("192.168.100.101", 1.234)]
+    assert read("a,\nb,2\nc,3\n", header=False)[1] == [("a", None), ("b", 2), ("c", 3)]
+    with pytest.raises(FilingError, match="--no-header"):
+        read("a,x,\nb,y,2\nc,z,3\n")
+
+
+def test_versions_stay_text_wherever_they_can_be_told():
+    assert read("v;n\n1.100.100;1\n")[1] == [("1.100.100", 1)]
+    assert read("release,n\n2024.1.1,3\n", Drawing(x="release"))[1] == [("2024.1.1", 3)]
+    assert read("name,python,n\na,3.10,1\n")[1] == [("a", "3.10", 1)]
+
+
+def test_an_x_that_stays_text_is_named_with_the_way_to_a_number_axis():
+    with pytest.warns(UserWarning, match="--x-type number"):
+        read("ms,n\n1.50,1\n", Drawing(kind="point"))
+    assert read("ms,n\n1.50,1\n", Drawing(kind="point", x_type="number"))[1] == [(1.5, 1)]

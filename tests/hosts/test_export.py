@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import measure_widget as mw
 from filings import number, valid_filings
-from measure_widget.hosts.export.extras import EXTRAS
+from measure_widget.hosts.export.extras import export_buttons
 from measure_widget.hosts.export.formats import Export
 from measure_widget.hosts.export.spreadsheet import table_csv
 from measure_widget.model.table import Table
@@ -50,7 +50,7 @@ def test_nothing_made_for_sharing_names_a_folder_host_or_session(project, repo):
     for value in (1, 2):
         filing = mw.Filing.parse(number(value, caveats=["Mind the cache."]))
         project.file(filing, Filer(origin="mcp", client="claude-code", session="session-4711"))
-    reader = Backend(project, read_only=True, extras=EXTRAS)
+    reader = Backend(project, read_only=True, extras=export_buttons())
     for format in ("html", "md", "csv", "json"):
         text = unpacked(press(reader, f"export_{format}")["result"]["download"]["text"])
         assert "Mind the cache." in text
@@ -63,7 +63,7 @@ def test_nothing_made_for_sharing_names_a_folder_host_or_session(project, repo):
 @pytest.mark.parametrize("format", ["html", "md", "csv", "json"])
 def test_an_export_holds_only_the_chosen_cards(project, format):
     project.record_many([number(id="kept", claim="Kept."), number(id="hidden", claim="Secret.")])
-    confined = Backend(project, Selection(ids=["kept"]), read_only=True, extras=EXTRAS)
+    confined = Backend(project, Selection(ids=["kept"]), read_only=True, extras=export_buttons())
     for text in (
         exported(project, format, search="kept"),
         press(confined, f"export_{format}")["result"]["download"]["text"],
@@ -131,7 +131,7 @@ def test_no_cell_is_a_formula_whatever_a_spreadsheet_splits_at(project):
 def test_a_card_that_is_a_table_is_saved_with_its_own_columns(project):
     table = {"columns": ["name", "change"], "rows": [["=1+1", -2], ["b", "-3.5"]]}
     project.record(**number(None, id="t", table=table, caveats=["Few rows."]))
-    saved = press(Backend(project, extras=EXTRAS), "card_csv", "t")["result"]["download"]
+    saved = press(Backend(project, extras=export_buttons()), "card_csv", "t")["result"]["download"]
     assert saved["name"] == "t.csv"
     assert rows(saved["text"]) == [
         ["name", "change", "caveats"],

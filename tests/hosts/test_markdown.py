@@ -1,6 +1,7 @@
 """Markdown, read back with GitHub's own parser."""
 
 import re
+from datetime import date, timedelta
 from xml.etree import ElementTree
 
 import pytest
@@ -71,3 +72,15 @@ def test_a_card_has_its_claim_data_caveats_and_query(project):
     assert "And 10 more rows" in "".join(page.itertext())
     assert_literal(page.find("blockquote/ul/li"), "<img src=x> Few rows.")
     assert page.find("details/pre/code").text == "select '```'\n</details>\n"
+
+
+def test_a_long_timeline_keeps_its_unit_and_newest_rows_and_a_trend_has_a_table(project):
+    days = [{"x": date(2026, 1, 1) + timedelta(n), "y": n} for n in range(90)]
+    project.record(title="Daily", claim="C.", unit="kEUR", chart={"series": [{"points": days}]})
+    for value in (41, 42):
+        project.record(title="Size", claim="C.", value=value, unit="MB")
+    text = cli("export", "-o-", "--format=md").stdout
+    assert all(
+        it in text for it in ("(kEUR)", "2026-03-31", "40 earlier rows", "Value (MB)", "| 41 |")
+    )
+    assert "2026-01-01" not in text

@@ -82,12 +82,13 @@ def imported_before(project, title, **fields):
 
 
 def test_hyperfines_cards_of_the_first_release_go_on(project):
-    ids = [imported_before(project, it, query=it.split()[0]) for it in ("make", "make #2", "fast")]
-    load(scan(("1", 1), ("2", 2)))
-    load(scan(("2", 2.1), ("1", 1.1)))
+    before = {"make": 1, "make #2": 2, "fast": 1}
+    ids = [imported_before(project, it, query=it.split()[0], value=before[it]) for it in before]
+    load(scan(("2", 2), ("1", 1)))
+    load(scan(("1", 1.1), ("2", 2.1)))
     load(hyperfine(command="fast"))
     values = [[run.value for run in project.history(id)] for id in ids]
-    assert values == [[1, 1, 1.1], [1, 2, 2.1], [1, 0.25]]
+    assert values == [[1, 1, 1.1], [2, 2, 2.1], [1, 0.25]]
     assert all(card.delta for card in project.cards())
 
 
@@ -262,3 +263,30 @@ def test_a_repeated_name_is_another_benchmark_and_a_bad_one_spoils_only_itself(p
     report = load(action([("a", 1, "s"), ("b", None, "s"), ("a", 2, "s")]))
     assert {card.title for card in project.cards()} == {"Suite: a", "Suite: a #2"}
     assert "benches[1]" in reasons(report.failed)
+
+
+def test_gos_processor_counts_are_no_repeats_even_if_only_metrics_are_listed(project):
+    lines = [(f"A - {unit}", n, unit) for n in (80, 82, 20, 22) for unit in ("ns/op", "B/op")]
+    history = action(lines, tool="go")
+    for at, bench in enumerate(history["entries"]["Suite"][0]["benches"]):
+        bench["extra"] = "9 times\n4 procs" if at >= 4 else "9 times"
+    load(history)
+    found = {it.title: (it.latest.repeats, list(it.latest.values)) for it in project.cards()}
+    assert found == {
+        "Suite: A - ns/op": ([80, 82], ["B/op"]),
+        "Suite: A - ns/op (4 procs)": ([20, 22], ["B/op"]),
+    }
+
+
+def test_a_parameter_that_a_command_holds_by_chance_is_still_named(project):
+    load(scan(("1", 1), ("2", 2), command="head -1 -n 2 2>&1"))
+    assert {card.title[-5:] for card in project.cards()} == {"(n=1)", "(n=2)"}
+
+
+def test_a_failed_command_of_the_first_release_is_excluded(project):
+    run = {"id": "m", "run_id": "r", "title": "make", "claim": "C.", "value": 1, "provenance": {}}
+    run |= {"measured_at": "2026-01-01", "source": "hyperfine"}
+    run["caveats"] = ["The command failed in 3 of 3 runs."]
+    measurement = {"created_at": None, "deleted_at": None, "runs": [run]}
+    load({"format": "measure-widget", "format_version": 1, "measurements": [measurement]})
+    assert only_run(project).excluded == run["caveats"][0]

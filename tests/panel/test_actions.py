@@ -46,11 +46,10 @@ def test_a_run_takes_a_note_and_leaves_the_trend_with_a_reason(record, press, me
     record(value=90)
     press(press(menu(), "Add a note")["dialog"]["actions"], "Save", note="On battery.")
     press(press(menu(), "Exclude")["dialog"]["actions"], "Exclude", reason="Throttled")
-    assert shown("text")[0]["text"] == "On battery."
-    assert "Throttled" in shown("caveats")[0]["items"][0]["text"]
+    assert (shown("headline")[0]["value"], "Throttled" in shown("text")[0]["text"]) == ("1", True)
     assert not shown("figure")
     press(menu(), "Include")
-    assert shown("figure")
+    assert (bool(shown("figure")), shown("text")[0]["text"]) == (True, "On battery.")
 
 
 def test_a_card_can_be_defined_as_a_metric(project, record, press, menu):
@@ -105,8 +104,8 @@ def test_a_breakdown_is_asked_for_by_a_dimension(record, ask, press, menu):
 def test_a_schedule_is_pinned_to_the_query_that_was_shown(record, ask, press, menu):
     record(value=1, query="q")
     press(press(menu(), "Schedule")["dialog"]["actions"], "Turn on", every="6h")
-    assert "every 6h" in ask("page")["header"]["schedules"]["m"]["text"]
+    assert "every 6h" in ask("page")["header"]["schedules"]["m"]["status"]["text"]
     record(value=1, query="other")
-    assert "paused" in ask("page")["header"]["schedules"]["m"]["text"]
+    assert "paused" in ask("page")["header"]["schedules"]["m"]["status"]["text"]
     press(press(menu(), "Schedule")["dialog"]["actions"], "Turn off")
     assert not ask("page")["header"]["schedules"]

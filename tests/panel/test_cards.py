@@ -13,6 +13,8 @@ from measure_widget.model.run import Tokens, Verification
 from measure_widget.panel.backend import Backend
 from measure_widget.panel.html import card_html
 from measure_widget.panel.protocol import Query
+from measure_widget.panel.summary import as_of_now
+from measure_widget.panel.views import Header
 from measure_widget.project import Filer
 from support import git
 
@@ -173,7 +175,9 @@ def test_the_summary_says_what_moved_is_stale_and_is_unverified(project, record)
         record("settled", value=10 if week < 15 else 20, measured_at=days_ago(7 * (41 - week)))
     assert project.card("settled").shifts
     header = Backend(project, summary=True).handle({"type": "page"})["result"]["header"]
-    listed = {it["label"]: [item["label"] for item in it["items"]] for it in header["summary"]}
+    listed = {
+        it.label: [item.label for item in it.items] for it in as_of_now(Header(**header).summary)
+    }
     assert listed == {
         "Moved (1)": ["moved:"],
         "Stale (1)": ["old:"],

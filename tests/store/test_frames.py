@@ -1,6 +1,7 @@
 import html
 from datetime import date, timedelta
 from decimal import Decimal
+from enum import Enum
 
 import numpy as np
 import pandas as pd
@@ -225,3 +226,17 @@ def test_numbers_that_differ_are_labelled_differently():
 def test_case_can_make_another_unit(old, new):
     mw.record(title="T", claim="C.", query="q", value=800, unit=old)
     assert mw.record(title="T", claim="C.", query="q", value=100, unit=new).delta is None
+
+
+def test_no_two_bars_share_a_place_when_clocks_go_back():
+    hours = pd.date_range("2026-11-01 00:00", periods=4, freq="h", tz="America/New_York")
+    trace, title, _ = layout(pd.DataFrame({"at": hours, "n": range(4)}), x="at")
+    assert (len(set(trace.x)), title) == (4, "at (UTC-04:00)")
+
+
+def test_nanoseconds_and_enumerations_are_kept():
+    waits = pl.DataFrame({"wait": pl.Series([1500, None, 200], dtype=pl.Duration("ns"))})
+    assert record(waits, unit="ns").table.rows == [[1500], [None], [200]]
+    size = Enum("Size", SIZES)
+    rows = [{"s": size.large, "n": 1}, {"s": size.small, "n": 2}]
+    assert categories(record(rows, y="n").chart) == ["small", "large"]

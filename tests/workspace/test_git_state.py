@@ -146,7 +146,7 @@ def test_after_a_move_the_backup_is_not_replaced(repo, tmp_path, filed_since):
     good = backup.read_bytes()
     os.chdir(repo.rename(tmp_path / "store"))
     if filed_since:
-        mw.record(**number(3))
+        mw.open().record_many([number(n) for n in range(5)])
     done = cli("export", "-o", backup, check=False)
     assert (done.returncode, backup.read_bytes()) == (1, good)
     assert f"projects attach {repo}" in done.stderr

@@ -23,33 +23,26 @@ async function lines(name: string): Promise<string[]> {
   return (await new Response(stream).text()).split("\n").slice(0, -1);
 }
 
+/** A card, with the text that a search looks in. */
+type Stored = [card: CardView, search: string];
+
 /** A branch's line holds the card as that branch measured it, or its id if that is the newest. */
-function cardsOn(branch: string | null, stored: string[]): CardView[] {
+function cardsOn(branch: string | null, stored: string[]): Stored[] {
   const start = `[${JSON.stringify(branch)},`;
-  const cards = stored.filter((line) => line.startsWith(start)).map((line) => JSON.parse(line)[1]);
+  const lines = stored.filter((line) => line.startsWith(start));
+  const cards = lines.map((line) => JSON.parse(line).slice(1));
   if (branch === null) return cards;
-  const newest = new Map(cardsOn(null, stored).map((card) => [card.id, card]));
-  return cards.map((card) => newest.get(card) ?? card);
+  const newest = new Map(cardsOn(null, stored).map((each) => [each[0].id, each]));
+  return cards.map((each) => newest.get(each[0]) ?? each);
 }
 
-function searchText({ id, title, question, latest }: CardView): string {
-  const texts = [id, title, question, latest?.claim];
-  for (const block of [latest ?? [], latest?.sections ?? []].flat().flatMap((it) => it.blocks)) {
-    if (block?.kind === "numbers") texts.push(...block.rows.map((row) => row.name));
-    if (block?.kind === "code") texts.push(block.text);
-    if (block?.kind === "caveats") texts.push(...block.items.map((item) => item.text));
-  }
-  return [...texts, ...(latest?.footer.map((it) => it.text) ?? [])].join("\n").toLowerCase();
-}
+/** As Python's `casefold`, which the stored text has been through. */
+const folded = (text: string) => text.toUpperCase().toLowerCase().replaceAll("ς", "σ");
 
-function matching(cards: CardView[], { search, id }: Query): CardView[] {
-  if (id !== null) return cards.filter((card) => card.id === id);
-  const words = search.toLowerCase().match(/\S+/g);
-  if (!words) return cards;
-  return cards.filter((card) => {
-    const text = searchText(card);
-    return words.every((word) => text.includes(word));
-  });
+function matching(cards: Stored[], { search, id }: Query): CardView[] {
+  const words = folded(search).match(/\S+/g) ?? [];
+  const found = cards.filter(([, text]) => words.every((word) => text.includes(word)));
+  return found.map(([card]) => card).filter((card) => card.id === (id ?? card.id));
 }
 
 let histories: Promise<Map<string, Runs>> | undefined;
@@ -75,25 +68,6 @@ async function comparison(branch: string | null, base: string | null): Promise<R
 /** Chooses between the panel and the plain cards, which a reader without JavaScript sees. */
 const showPanel = (on: boolean) => document.documentElement.classList.toggle("mw-scripted", on);
 
-/** The panel draws only so many cards at once, so a longer list is printed in its plain form. */
-function keepForPrinting(plain: HTMLElement, shown: () => CardView[]): void {
-  plain.remove();
-  addEventListener("beforeprint", () => {
-    const drawn = element("panel").querySelectorAll("article").length;
-    if (shown().length <= Math.min(drawn, PAGE_CARDS)) return;
-    const ids = new Set(shown().map((card) => card.id));
-    for (const card of plain.querySelectorAll("article")) {
-      card.hidden = !ids.has(card.dataset.measurementId ?? "");
-    }
-    element("panel").after(plain);
-    showPanel(false);
-  });
-  addEventListener("afterprint", () => {
-    plain.remove();
-    showPanel(true);
-  });
-}
-
 const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
 async function start() {
@@ -104,15 +78,33 @@ async function start() {
   const [first = "", ...stored] = await lines("cards");
   const header: Header = JSON.parse(first);
   let loaded = { branch: null as string | null, cards: cardsOn(null, stored) };
-  let shown: CardView[] = [];
+  const summaries = new Map<string | null, Header["summary"]>(
+    JSON.parse((await lines("branches"))[1] ?? "[]"),
+  );
 
-  function page(query: Query, after: string | null, size = PAGE_CARDS): Page {
+  function everyCard(query: Query): CardView[] {
     const { branch } = query;
     if (branch !== loaded.branch) loaded = { branch, cards: cardsOn(branch, stored) };
-    shown = matching(loaded.cards, query);
+    return matching(loaded.cards, query);
+  }
+
+  function page(query: Query, after: string | null, size = PAGE_CARDS): Page {
+    const shown = everyCard(query);
     const rest = shown.slice(shown.findIndex((card) => card.id === after) + 1);
     const cards = rest.slice(0, size);
-    return { revision: 0, query, header, cards, more: rest.length > cards.length };
+    const own = {
+      matching: shown.length,
+      empty: query.id ? "The measurement that this link names is not here." : "No measurement matches",
+      summary: query.branch ? (summaries.get(query.branch) ?? []) : header.summary,
+    };
+    const more = rest.length > cards.length;
+    return {
+      revision: 0,
+      query,
+      header: header.count ? { ...header, ...own } : header,
+      cards,
+      more,
+    };
   }
 
   async function request(request: Request): Promise<Reply> {
@@ -125,8 +117,8 @@ async function start() {
   }
 
   const firstPage = page(ALL, null, location.hash ? PAGE_CARDS : FIRST_CARDS);
-  mount(element("panel"), { layout: "page", request, plotly, firstPage });
-  keepForPrinting(element("plain"), () => shown);
+  mount(element("panel"), { layout: "page", request, plotly, firstPage, everyCard });
+  element("plain").remove();
   // The cards below the first screen wait for its charts. Then they are there to find and print.
   await loading;
   await new Promise((resolve) => setTimeout(resolve));

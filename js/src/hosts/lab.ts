@@ -59,7 +59,12 @@ function activate(
   const tracker = new WidgetTracker<MeasurementsView>({ namespace: "measure-widget" });
 
   function cardMenu(place: Place, id: string) {
-    const notebook = notebooks?.currentWidget;
+    const open = notebooks?.filter(() => true) ?? [];
+    const last = notebooks?.currentWidget;
+    const notebook =
+      open.find((it) => it === app.shell.currentWidget) ??
+      (last?.isVisible || app.shell.currentWidget === tracker.currentWidget ? last : undefined) ??
+      open.find((it) => it.isVisible);
     if (!notebook) return [];
     const run = async () => {
       await insertCard(server, place, id, notebook);

@@ -1,7 +1,10 @@
-import type { AnyModel, RenderProps } from "@anywidget/types";
+import type { AnyModel, InitializeProps, RenderProps } from "@anywidget/types";
+import type { Kernel } from "@jupyterlab/services";
 import type { Host, Reply } from "../panel/host";
 import { mount } from "../panel/mount";
 import type { Changes, Page } from "../panel/protocol";
+import { followKernel, followServer } from "./notebook/connection";
+import { type Bundle, latest } from "./notebook/latest";
 
 /** The synced traits of `Panel` in hosts/notebook/widget.py. */
 interface Traits {
@@ -11,7 +14,10 @@ interface Traits {
   _toolbar: boolean;
 }
 
-type Message = { changes: Changes | null } | { ticket: string; reply: Reply };
+type Message =
+  | { changes: Changes | null }
+  | { ticket: string; reply: Reply }
+  | { saved: Bundle; widget: string };
 
 const KERNEL_HINT =
   "Waiting for the kernel. If a cell is running, this goes on when it ends. " +
@@ -26,17 +32,30 @@ async function plotlyBytes(model: AnyModel<Traits>): Promise<BlobPart> {
   return holder.get("gzipped");
 }
 
+/** Even a panel that has not been scrolled to is saved as it stands. */
+function initialize({ model }: InitializeProps<Traits>) {
+  model.on("msg:custom", (message: Message) => {
+    if ("saved" in message) latest.set(message.widget, message.saved);
+  });
+}
+
 function render({ model, el }: RenderProps<Traits>) {
   const waiting = new Map<string, (reply: Reply) => void>();
   let listener: ((changes?: Changes) => void) | undefined;
+  let trouble: string | null = null;
   const receive = (message: Message) => {
-    if ("changes" in message) return listener?.(message.changes ?? undefined);
-    waiting.get(message.ticket)?.(message.reply);
-    waiting.delete(message.ticket);
+    if ("changes" in message) listener?.(message.changes ?? undefined);
+    else if ("saved" in message) el.dataset.measureWidget = message.widget;
+    else {
+      waiting.get(message.ticket)?.(message.reply);
+      waiting.delete(message.ticket);
+    }
   };
   model.on("msg:custom", receive);
   const view = unique();
   model.send({ opened: view });
+  const isServed = document.body.dataset.voila !== undefined;
+  const { kernel } = model.widget_manager as { kernel?: Kernel.IKernelConnection | null };
 
   const unmount = mount(el, {
     layout: model.get("_layout_mode"),
@@ -45,6 +64,7 @@ function render({ model, el }: RenderProps<Traits>) {
     plotly: () => plotlyBytes(model),
     request: (request) =>
       new Promise((resolve) => {
+        if (trouble) return resolve({ error: trouble });
         // Every view of the widget, in every tab, hears every reply.
         const ticket = unique();
         waiting.set(ticket, resolve);
@@ -56,13 +76,24 @@ function render({ model, el }: RenderProps<Traits>) {
         listener = undefined;
       };
     },
-    slowHint: document.body.dataset.voila === undefined ? KERNEL_HINT : SERVER_HINT,
+    onTrouble(tell) {
+      if (!kernel) return () => {};
+      return (isServed ? followServer : followKernel)(kernel, (now) => {
+        trouble = now;
+        if (now) {
+          for (const resolve of waiting.values()) resolve({ error: now });
+          waiting.clear();
+        }
+        tell(now);
+      });
+    },
+    slowHint: isServed ? SERVER_HINT : KERNEL_HINT,
   });
   return () => {
     model.off("msg:custom", receive);
     unmount();
-    model.send({ closed: view });
+    if (!trouble) model.send({ closed: view });
   };
 }
 
-export default { render };
+export default { initialize, render };

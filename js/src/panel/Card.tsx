@@ -3,24 +3,29 @@ import { Phrase } from "./Blocks";
 import { messageOf, useServices } from "./context";
 import { History } from "./History";
 import type { MenuItem } from "./host";
+import { hashOf } from "./links";
 import { Menu, useActionItems } from "./Menu";
-import type { Activity, CardView, RunView, Text } from "./protocol";
+import type { Activity, CardView, RunView } from "./protocol";
 import { RunBody } from "./RunBody";
 import { saveChart } from "./save";
-import { Stopwatch, Time, useNow } from "./Time";
+import { Stopwatch, Time, useClock } from "./Time";
 import { useNear } from "./visibility";
 
 interface Props {
   card: CardView;
   canSend: boolean;
   activity?: Activity;
-  schedule?: Text;
+  schedule?: Activity;
+  /** The branch that the reader has chosen, which a link to the card keeps. */
+  branch: string | null;
+  /** A link has led to it. */
+  meant: boolean;
 }
 
 function RerunButton({ card, canSend, activity }: Props) {
-  const { act } = useServices();
+  const { act, offline } = useServices();
   const [sending, setSending] = useState(false);
-  const since = activity?.since;
+  const since = offline ? null : activity?.since;
   async function onClick() {
     if (sending || since) return;
     setSending(true);
@@ -31,7 +36,7 @@ function RerunButton({ card, canSend, activity }: Props) {
     <button
       type="button"
       class={`mw-button ${canSend && !since ? "mw-rerun" : ""}`}
-      aria-disabled={sending || Boolean(since)}
+      aria-disabled={sending || offline || Boolean(since)}
       onClick={onClick}
     >
       {since ? "Waiting for agent… " : canSend ? "Re-run" : "Copy prompt"}
@@ -53,7 +58,7 @@ function Confirm({ card, canSend }: Props) {
   );
 }
 
-function CardMenu({ card }: { card: CardView }) {
+function CardMenu({ card, link }: { card: CardView; link: string }) {
   const { host, show } = useServices();
   const copy = (label: string, text: string): MenuItem => ({
     label,
@@ -61,7 +66,7 @@ function CardMenu({ card }: { card: CardView }) {
   });
   const own = card.latest ? [copy("Copy claim", card.latest.claim)] : [];
   if (host.layout === "page") {
-    own.push(copy("Copy link", new URL(`#${encodeURIComponent(card.id)}`, location.href).href));
+    own.push(copy("Copy link", new URL(link, location.href).href));
   }
   const figure = card.latest?.blocks.find((block) => block.kind === "figure");
   if (figure) {
@@ -72,12 +77,13 @@ function CardMenu({ card }: { card: CardView }) {
       });
     }
   }
-  const items = [...own, ...(host.cardMenu?.(card.id) ?? []), ...useActionItems(card.actions)];
+  const actions = useActionItems(card.actions);
+  const items = () => [...own, ...(host.cardMenu?.(card.id) ?? []), ...actions];
   return <Menu label="More actions" items={items} />;
 }
 
 function Meta({ card, run }: { card: CardView; run: RunView }) {
-  const now = useNow(20_000);
+  const now = useClock(card.stale_at ? [card.stale_at] : []);
   return (
     <p class="mw-muted mw-small mw-dotted">
       <span>
@@ -105,7 +111,7 @@ function Progress({ activity }: { activity: Activity }) {
   );
 }
 
-function Body(props: Props) {
+function Body(props: Props & { plain: boolean }) {
   const { card, activity, schedule } = props;
   const [error] = useErrorBoundary();
   const run = card.latest;
@@ -121,7 +127,9 @@ function Body(props: Props) {
   return (
     <>
       <Meta card={card} run={run} />
-      <div aria-live="polite">{activity && <Progress activity={activity} />}</div>
+      <div aria-live="polite">
+        {activity ? <Progress activity={activity} /> : run.failure && <Phrase text={run.failure} />}
+      </div>
       {card.unsettled && card.rerunnable && !activity?.since && <Confirm {...props} />}
       {card.question && (
         <p dir="auto" class="mw-text mw-muted">
@@ -136,8 +144,10 @@ function Body(props: Props) {
         run={run}
         onCard
         history={card.run_count > 1 ? history : undefined}
-        notes={schedule && [schedule]}
+        notes={schedule && !schedule.actions.length ? [schedule.status] : []}
+        plain={props.plain}
       />
+      {schedule && schedule.actions.length > 0 && <Progress activity={schedule} />}
     </>
   );
 }
@@ -147,14 +157,15 @@ function Body(props: Props) {
  * has used it and would lose what they opened.
  */
 export function Card({ crowded, ...props }: Props & { crowded: boolean }) {
-  const { card } = props;
-  const { host } = useServices();
+  const { card, branch, meant } = props;
+  const { host, printing } = useServices();
+  const link = hashOf({ id: card.id, branch, search: "" });
   const ref = useRef<HTMLElement>(null);
   const height = useRef<number | undefined>(undefined);
   const near = useNear(ref, 1500, true);
-  const hollow = crowded && !near && !ref.current?.hasAttribute("data-used");
+  const hollow = crowded && !near && !printing && !ref.current?.hasAttribute("data-used");
   height.current = hollow ? (height.current ?? ref.current?.offsetHeight) : undefined;
-  const use = () => ref.current?.setAttribute("data-used", "");
+  const use = () => ref.current?.setAttribute("data-used", String(performance.now()));
 
   return (
     <article
@@ -162,22 +173,18 @@ export function Card({ crowded, ...props }: Props & { crowded: boolean }) {
       class="mw-card mw-stack"
       data-measurement-id={card.id}
       aria-label={card.title}
+      aria-current={meant ? "location" : undefined}
+      tabIndex={-1}
       style={{ height: height.current ? `${height.current}px` : "" }}
       onPointerDownCapture={use}
       onFocusCapture={use}
     >
       <div class="mw-row mw-title">
-        <h3 dir="auto">
-          {host.layout === "page" ? (
-            <a href={`#${encodeURIComponent(card.id)}`}>{card.title}</a>
-          ) : (
-            card.title
-          )}
-        </h3>
+        <h3 dir="auto">{host.layout === "page" ? <a href={link}>{card.title}</a> : card.title}</h3>
         {!hollow && card.rerunnable && <RerunButton {...props} />}
-        {!hollow && <CardMenu card={card} />}
+        {!hollow && <CardMenu card={card} link={link} />}
       </div>
-      {!hollow && <Body {...props} />}
+      {!hollow && <Body {...props} plain={crowded && printing} />}
     </article>
   );
 }

@@ -4,7 +4,7 @@ import { Card } from "./Card";
 import { useServices } from "./context";
 import type { Page } from "./protocol";
 import { useSteadyList } from "./steady";
-import { useWidth } from "./visibility";
+import { onScroll, useWidth } from "./visibility";
 
 const CROWD = 100;
 const AHEAD_PX = 800;
@@ -27,8 +27,7 @@ function More({ extend, page }: { extend(): void; page: Page }) {
       if (button.getBoundingClientRect().top - edge < AHEAD_PX) extend();
     };
     extendIfNear();
-    addEventListener("scroll", extendIfNear, true);
-    return () => removeEventListener("scroll", extendIfNear, true);
+    return onScroll(ref.current, extendIfNear);
   }, [width, page.cards.length, page.query]);
   return (
     <button ref={ref} type="button" class="mw-button mw-more" onClick={extend}>
@@ -37,7 +36,7 @@ function More({ extend, page }: { extend(): void; page: Page }) {
   );
 }
 
-export function CardList({ page, extend }: { page: Page; extend(): void }) {
+export function CardList({ page, meant, extend }: { page: Page; meant?: string; extend(): void }) {
   const ref = useRef<HTMLDivElement>(null);
   const { unseen, toTop } = useSteadyList(ref, page, useServices().host.layout === "page");
   const { header, cards } = page;
@@ -62,6 +61,8 @@ export function CardList({ page, extend }: { page: Page; extend(): void }) {
             schedule={
               Object.hasOwn(header.schedules, card.id) ? header.schedules[card.id] : undefined
             }
+            branch={page.query.branch}
+            meant={card.id === meant}
             crowded={cards.length > CROWD}
           />
         ))}

@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf, useServices } from "./context";
-import { inTurn, layoutAt, loadPlotly, type Plotly, themed } from "./plot";
+import { inTurn, layoutAt, loadedPlotly, loadPlotly, type Plotly, themed } from "./plot";
 import type { Figure } from "./protocol";
 import { useNear, useWidth } from "./visibility";
 
 /** A figure that is drawn only while it is near the screen, or being printed. */
 export function Chart({ figure }: { figure: Figure }) {
-  const { host, dark } = useServices();
+  const { host, dark, printing } = useServices();
   const ref = useRef<HTMLDivElement>(null);
   const drawnBy = useRef<Plotly | null>(null);
   const near = useNear(ref, 300);
@@ -15,24 +15,25 @@ export function Chart({ figure }: { figure: Figure }) {
 
   useLayoutEffect(() => {
     const element = ref.current;
-    if (!element || !width) return;
+    if (!element || !(width || printing)) return;
     const wanted = new AbortController();
     const draw = async (plotly: Plotly) => {
       if (wanted.signal.aborted) return;
       drawnBy.current = plotly;
       const { fontFamily } = getComputedStyle(element);
-      await plotly.react(element, themed(figure, width, dark, fontFamily));
+      await plotly.react(element, themed(figure, width || element.clientWidth, dark, fontFamily));
       setError(null);
     };
-    if (!near) drawnBy.current?.purge(element);
-    loadPlotly(host)
-      .then((plotly) => {
-        addEventListener("beforeprint", () => draw(plotly), { signal: wanted.signal });
-        return near && inTurn(() => draw(plotly));
-      })
-      .catch((error) => setError(messageOf(error)));
+    const atHand = printing && loadedPlotly();
+    if (atHand) draw(atHand).catch((error) => setError(messageOf(error)));
+    else if (!near) drawnBy.current?.purge(element);
+    else {
+      loadPlotly(host)
+        .then((plotly) => inTurn(() => draw(plotly)))
+        .catch((error) => setError(messageOf(error)));
+    }
     return () => wanted.abort();
-  }, [figure, near, width, dark, host]);
+  }, [figure, near, width, dark, host, printing]);
 
   useLayoutEffect(() => {
     const element = ref.current;

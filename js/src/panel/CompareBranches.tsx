@@ -46,7 +46,7 @@ function BranchChoice({ label, value, branches, choose }: ChoiceProps) {
 
 /** Every quantity of one branch against another, worst first. It follows new filings. */
 export function CompareBranches({ page }: { page: Page }) {
-  const { ask } = useServices();
+  const { ask, printing } = useServices();
   const [chosen, setChosen] = useState<{ branch?: string; base?: string }>({});
   const [whole, setWhole] = useState(false);
   const branch = chosen.branch ?? page.query.branch;
@@ -86,7 +86,7 @@ export function CompareBranches({ page }: { page: Page }) {
       )}
       {rows.length > 0 && (
         <ul class="mw-numbers">
-          {(whole ? rows : rows.slice(0, FIRST_ROWS)).map((row) => (
+          {(whole || printing ? rows : rows.slice(0, FIRST_ROWS)).map((row) => (
             <Change row={row} />
           ))}
         </ul>

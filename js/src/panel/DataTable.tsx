@@ -1,4 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
+import { useServices } from "./context";
 import type { Cell, TableBlock } from "./protocol";
 
 const FIRST_ROWS = 10;
@@ -22,7 +23,7 @@ export function DataTable({ table }: { table: TableBlock }) {
     const { column, direction } = sort;
     return table.rows.toSorted((a, b) => compare(cellOf(a[column]), cellOf(b[column]), direction));
   }, [table, sort]);
-  const long = rows.length > FIRST_ROWS + 2;
+  const long = !useServices().printing && rows.length > FIRST_ROWS + 2;
 
   function cycle(column: number) {
     if (sort?.column !== column) setSort({ column, direction: 1 });

@@ -51,6 +51,12 @@ function RunRow({ id, run, picked, pick, children }: RowProps) {
       <p dir="auto" class="mw-text">
         {run.claim}
       </p>
+      {run.note && (
+        <p dir="auto" class="mw-text">
+          <b>Note: </b>
+          {run.note}
+        </p>
+      )}
       {open && <RunBody id={id} run={run} />}
       {children}
     </li>

@@ -10,12 +10,14 @@ export function useActionItems(actions: Action[]): MenuItem[] {
 
 interface Props {
   label: string;
-  items: MenuItem[];
+  /** A function is asked each time that the menu opens. */
+  items: MenuItem[] | (() => MenuItem[]);
   /** Show the label itself instead of three dots. */
   spelled?: boolean;
 }
 
-export function Menu({ label, items, spelled }: Props) {
+export function Menu({ label, items: given, spelled }: Props) {
+  const items = typeof given === "function" ? given() : given;
   const { show } = useServices();
   const [open, setOpen] = useState(false);
   const button = useRef<HTMLButtonElement>(null);
@@ -32,8 +34,8 @@ export function Menu({ label, items, spelled }: Props) {
     menu.style.top = `${fitsBelow ? bottom + 2 : Math.max(4, top - menu.offsetHeight - 2)}px`;
     menu.querySelector("button")?.focus({ preventScroll: true });
     const closed = new AbortController();
-    const closeIfOutside = ({ target }: Event) =>
-      menu.parentElement?.contains(target as Node) || setOpen(false);
+    const closeIfOutside = (event: Event) =>
+      event.composedPath().includes(menu.parentElement as Element) || setOpen(false);
     // Not "focusin": a running notebook moves the focus without the reader doing anything.
     for (const type of ["pointerdown", "wheel", "keyup"]) {
       addEventListener(type, closeIfOutside, { capture: true, signal: closed.signal });

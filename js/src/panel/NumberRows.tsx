@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { Blocks, Pending, Phrase } from "./Blocks";
+import { useServices } from "./context";
 import type { NumberRow, NumberRows as Rows } from "./protocol";
 import { useSection } from "./section";
 
@@ -63,9 +64,10 @@ function Row({ row }: { row: NumberRow }) {
 
 /** A run's named numbers, one a row. A row opens that number's trend. */
 export function NumberRows({ block }: { block: Rows }) {
-  const [whole, setWhole] = useState(false);
+  const [asked, setWhole] = useState(false);
+  const whole = useServices().printing || asked;
   const isPartial = block.rows.length < block.total;
-  const { result, error } = useSection("numbers", whole && isPartial);
+  const { result, error } = useSection("numbers", asked && isPartial);
   const all = result?.find((it) => it.kind === "numbers")?.rows ?? block.rows;
   return (
     <div>
@@ -74,7 +76,9 @@ export function NumberRows({ block }: { block: Rows }) {
           <Row key={row.name} row={row} />
         ))}
       </ul>
-      {whole && all.length < block.total && <Pending error={error} />}
+      {whole &&
+        all.length < block.total &&
+        (asked ? <Pending error={error} /> : <p>and {block.total - all.length} more numbers</p>)}
       {block.total > FIRST_ROWS && (
         <button type="button" class="mw-link" onClick={() => setWhole(!whole)}>
           {whole ? `Show ${FIRST_ROWS}` : `Show all ${block.total.toLocaleString("en")}`} numbers

@@ -1,16 +1,22 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { Blocks, Pending } from "./Blocks";
+import { Pending } from "./Blocks";
 import { CardList } from "./CardList";
 import { CompareBranches } from "./CompareBranches";
 import { type Ask, ServicesContext } from "./context";
 import { ALL, Feed } from "./feed";
 import type { Host } from "./host";
+import { useLinks } from "./links";
 import { useOutcomes } from "./outcomes";
-import type { Header } from "./protocol";
+import { usePrinting } from "./printing";
+import type { Header, Page } from "./protocol";
+import { Summary } from "./Summary";
+import { exact } from "./Time";
 import { Toolbar } from "./Toolbar";
 import { useDark } from "./theme";
 
 const SLOW_MS = 1200;
+const PRINTED_CARDS = 1000;
+const FIRST_SCREEN_MS = 500;
 
 /** A way to ask the host, and whether the reader has been waiting for it unusually long. */
 function useAsk(host: Host): [Ask, boolean] {
@@ -45,29 +51,48 @@ function useFeed(host: Host, ask: Ask): Feed {
   return feed;
 }
 
-/** Follows `#id` in the address: to that card if it is loaded, else to a list of it alone. */
-function useCardLinks(host: Host, feed: Feed, root: { current: HTMLElement | null }) {
-  const ready = Boolean(feed.page);
+/** Why the panel is not live, if it is not. It catches up when it is again. */
+function useTrouble(host: Host, feed: Feed): string | null {
+  const [trouble, setTrouble] = useState<string | null>(null);
+  useLayoutEffect(
+    () =>
+      host.onTrouble?.((now) => {
+        setTrouble(now);
+        if (!now) feed.notify();
+      }),
+    [host, feed],
+  );
+  return trouble;
+}
+
+/** A page is printed without a chance to ask for anything, so it loads its cards beforehand. */
+function useAllLoaded(host: Host, feed: Feed) {
+  const { page, error } = feed;
+  const isWanted = host.layout === "page" && !host.everyCard && !error;
   useEffect(() => {
-    if (host.layout !== "page" || !ready) return;
-    const follow = () => {
-      const id = new URLSearchParams(`id=${location.hash.slice(1)}`).get("id");
-      if (!id || document.getElementById(id)) return;
-      const card = root.current?.querySelector(`[data-measurement-id="${CSS.escape(id)}"]`);
-      if (card) card.scrollIntoView();
-      else if (feed.page?.more) feed.load({ ...ALL, id });
-    };
-    follow();
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
-  }, [host, feed, root, ready]);
+    if (!isWanted || !page?.more || page.cards.length >= PRINTED_CARDS) return;
+    const timer = setTimeout(() => feed.extend(true), page.cards.length > 50 ? 0 : FIRST_SCREEN_MS);
+    return () => clearTimeout(timer);
+  }, [isWanted, page?.query, page?.cards.length, page?.more]);
+}
+
+/** What the toolbar says on a screen. */
+function Printed({ page }: { page: Page }) {
+  const { query, cards, header, more } = page;
+  const parts = [
+    `Printed ${exact(Date.now())}`,
+    query.branch && `on the branch ${query.branch}`,
+    query.search && `matching “${query.search}”`,
+    more && `only the newest ${cards.length} of ${header.matching} measurements`,
+  ];
+  return <p class="mw-muted">{parts.filter(Boolean).join(" · ")}</p>;
 }
 
 function Empty({ header }: { header: Header }) {
   return (
     <div class="mw-empty mw-stack">
-      <h3>{header.count ? "No measurement matches" : "No measurements yet"}</h3>
-      {!header.count && !header.read_only && (
+      <h3>{header.empty ?? "No measurements yet"}</h3>
+      {!header.empty && !header.read_only && (
         <>
           <p>To connect your coding agent, run this in the project, then start the agent again:</p>
           <pre>measure-widget init</pre>
@@ -87,11 +112,17 @@ export function Panel({ host }: { host: Host }) {
   const dark = useDark(root);
   const [ask, slow] = useAsk(host);
   const feed = useFeed(host, ask);
-  const { act, show, overlay } = useOutcomes(ask, feed);
-  const services = useMemo(() => ({ host, ask, dark, act, show }), [host, ask, dark, act, show]);
-  useCardLinks(host, feed, root);
+  const trouble = useTrouble(host, feed);
+  const printing = usePrinting();
+  const { act, show, overlay } = useOutcomes(ask, feed, root);
+  const given = { host, ask, dark: dark && !printing, act, show, printing, offline: !!trouble };
+  const services = useMemo(() => given, Object.values(given));
+  const { meant, choose } = useLinks(host, feed, root);
+  useAllLoaded(host, feed);
   const [comparing, setComparing] = useState(false);
-  const { page, error, query } = feed;
+  const { error, query } = feed;
+  const every = printing && feed.page && host.everyCard?.(feed.page.query);
+  const page = feed.page && every ? { ...feed.page, cards: every, more: false } : feed.page;
 
   return (
     <ServicesContext.Provider value={services}>
@@ -99,45 +130,45 @@ export function Panel({ host }: { host: Host }) {
       <div
         ref={root}
         class={`mw-panel mw-${host.layout} mathjax_ignore tex2jax_ignore`}
-        style={{ colorScheme: dark ? "dark" : "light" }}
-        data-lm-suppress-shortcuts
+        style={{ colorScheme: services.dark ? "dark" : "light" }}
+        tabIndex={-1}
         onKeyDown={(event) => event.ctrlKey || event.metaKey || event.stopPropagation()}
       >
         {page && !host.bare && (
           <Toolbar
             header={page.header}
             query={query}
-            load={(query) => feed.load(query)}
+            load={choose}
             comparing={comparing}
             compare={setComparing}
           />
         )}
-        {error && (
+        {printing && page && !host.bare && <Printed page={page} />}
+        {trouble && (
+          <p class="mw-error mw-trouble" role="alert">
+            {trouble}
+          </p>
+        )}
+        {error && !trouble && (
           <div class="mw-row mw-error" role="alert">
             <span>{error}</span>
-            <button
-              type="button"
-              class="mw-link"
-              onClick={() => feed.load(query, page?.cards.length)}
-            >
+            <button type="button" class="mw-link" onClick={() => feed.load(query)}>
               Try again
             </button>
           </div>
         )}
         {query.id && (
-          <button type="button" class="mw-link" onClick={() => feed.load(ALL)}>
+          <button type="button" class="mw-link" onClick={() => choose({ ...query, id: null })}>
             Show all measurements
           </button>
         )}
         {!page && !error && <Pending />}
         {page && comparing && <CompareBranches page={page} />}
-        {page && page.header.summary.length > 0 && (
-          <section class="mw-summary" aria-label="Summary">
-            <Blocks blocks={page.header.summary} />
-          </section>
+        {page && !page.query.id && page.header.summary.length > 0 && (
+          <Summary summary={page.header.summary} />
         )}
         {page && !page.cards.length && !page.more && <Empty header={page.header} />}
-        {page && <CardList page={page} extend={() => feed.extend()} />}
+        {page && <CardList page={page} meant={meant} extend={() => feed.extend()} />}
         {slow && (
           <p class="mw-slow" role="status">
             {host.slowHint ?? "Still waiting for a reply…"}

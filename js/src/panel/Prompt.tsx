@@ -90,6 +90,7 @@ export function Prompt({ dialog, submit, close }: Props) {
             <button
               type="submit"
               value={index}
+              formNoValidate={danger}
               class={`mw-button ${danger ? "mw-bad" : "mw-primary"}`}
               aria-disabled={busy}
             >

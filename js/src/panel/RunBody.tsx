@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { Blocks, Pending, Phrase } from "./Blocks";
+import { type Block, Blocks, Pending, Phrase } from "./Blocks";
 import type { RunView, Section, Text } from "./protocol";
 import { RunContext, useSection } from "./section";
 
@@ -16,16 +16,21 @@ function LateSection({ section }: { section: Section }) {
   return result ? <Blocks blocks={result} /> : <Pending error={error} />;
 }
 
+const asTable = (table: Block[]) => (block: Block, at: number, blocks: Block[]) =>
+  at === blocks.findIndex((it) => it.kind === "figure") ? table : [block];
+
 interface Props {
   id: string;
   run: RunView;
   onCard?: boolean;
   history?: Part;
   notes?: Text[];
+  /** So many cards are being printed that charts give way to their tables, where those are here. */
+  plain?: boolean;
 }
 
 /** What a run shows below its claim: data, caveats, collapsed sections and the footer. */
-export function RunBody({ id, run, onCard = false, history, notes = [] }: Props) {
+export function RunBody({ id, run, onCard = false, history, notes = [], plain }: Props) {
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
   const parts: Part[] = run.sections.map((section) => ({
     ...section,
@@ -37,11 +42,12 @@ export function RunBody({ id, run, onCard = false, history, notes = [] }: Props)
   }));
   if (history) parts.splice(1, 0, history);
   const isOpen = (part: Part) => toggled[part.key] ?? part.open ?? false;
+  const table = plain && run.sections.find((section) => section.key === "table")?.blocks;
   const footer = [...run.footer, ...notes];
 
   return (
     <RunContext.Provider value={{ id, run, onCard }}>
-      <Blocks blocks={run.blocks} />
+      <Blocks blocks={table ? run.blocks.flatMap(asTable(table)) : run.blocks} />
       {parts.length > 0 && (
         <div class="mw-toggles">
           {parts.map((part) => (

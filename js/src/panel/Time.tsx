@@ -1,7 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
+import { useServices } from "./context";
 
 /** Draws the component again at this interval, and gives the time. */
-export function useNow(interval: number): number {
+function useNow(interval: number): number {
   const [, tick] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => tick((count) => count + 1), interval);
@@ -10,10 +11,22 @@ export function useNow(interval: number): number {
   return Date.now();
 }
 
+/** The time, kept to within 20 s. It is read again as soon as one of `moments` has passed. */
+export function useClock(moments: string[]): number {
+  const [, tick] = useState({});
+  const now = Date.now();
+  const ahead = moments.map((moment) => Date.parse(moment) - now).filter((wait) => wait > 0);
+  useEffect(() => {
+    const timer = setTimeout(() => tick({}), Math.min(20_000, ...ahead));
+    return () => clearTimeout(timer);
+  });
+  return now;
+}
+
 const day = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 
 /** As dialogs, trends and exports write a run's time. */
-const exact = (time: number) =>
+export const exact = (time: number) =>
   `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
 function ago(time: number, now: number): string {
@@ -29,9 +42,10 @@ function ago(time: number, now: number): string {
 /** A time, relative to `now` if that is given. */
 export function Time({ at, now }: { at: string; now?: number }) {
   const time = Date.parse(at);
+  const { printing } = useServices();
   return (
     <time dateTime={at} title={exact(time)}>
-      {now ? ago(time, now) : exact(time)}
+      {now && !printing ? ago(time, now) : exact(time)}
     </time>
   );
 }

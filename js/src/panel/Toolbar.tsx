@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Phrase } from "./Blocks";
 import { Menu, useActionItems } from "./Menu";
 import type { Header, Query } from "./protocol";
@@ -15,12 +15,23 @@ interface Props {
 
 export function Toolbar({ header, query, load, comparing, compare }: Props) {
   const [search, setSearch] = useState(query.search);
-  useEffect(() => setSearch(query.search), [query.search]);
-  useEffect(() => {
-    if (search === query.search) return;
-    const timer = setTimeout(() => load({ ...query, search, id: null }), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [search, query.branch]);
+  const typing = useRef<number | undefined>(undefined);
+  const branch = useRef(query.branch);
+  branch.current = query.branch;
+  // The box follows the query, as after a link, but never while keys are still to be sent.
+  useLayoutEffect(() => {
+    if (typing.current === undefined) setSearch(query.search);
+  }, [query.search]);
+  useLayoutEffect(() => () => clearTimeout(typing.current), []);
+  function type(text: string) {
+    setSearch(text);
+    clearTimeout(typing.current);
+    typing.current = setTimeout(() => {
+      typing.current = undefined;
+      load({ search: text, branch: branch.current, id: null });
+    }, TYPING_PAUSE_MS);
+  }
+  const { count, matching } = header;
   const branches = new Set(query.branch ? [...header.branches, query.branch] : header.branches);
 
   return (
@@ -28,7 +39,8 @@ export function Toolbar({ header, query, load, comparing, compare }: Props) {
       <div class="mw-heading">
         <h2 dir="auto">{header.project}</h2>
         <span class="mw-muted mw-small">
-          {header.count.toLocaleString("en")} measurement{header.count === 1 ? "" : "s"}
+          {matching !== count && `${matching.toLocaleString("en")} of `}
+          {count.toLocaleString("en")} measurement{count === 1 ? "" : "s"}
         </span>
         {header.compared.length > 0 && (
           <button
@@ -55,7 +67,7 @@ export function Toolbar({ header, query, load, comparing, compare }: Props) {
           placeholder="Search"
           maxLength={500}
           value={search}
-          onInput={(event) => setSearch(event.currentTarget.value)}
+          onInput={(event) => type(event.currentTarget.value)}
         />
         {branches.size > 0 && (
           <select
@@ -64,8 +76,8 @@ export function Toolbar({ header, query, load, comparing, compare }: Props) {
             onChange={(event) => load({ ...query, branch: event.currentTarget.value || null })}
           >
             <option value="">All branches</option>
-            {[...branches].map((branch) => (
-              <option value={branch}>{branch}</option>
+            {[...branches].map((name) => (
+              <option value={name}>{name}</option>
             ))}
           </select>
         )}

@@ -9,6 +9,9 @@ export interface Services {
   host: Host;
   ask: Ask;
   dark: boolean;
+  printing: boolean;
+  /** Nothing is known of what has happened since the connection was lost. */
+  offline: boolean;
   /** Sends an action and shows its outcome, or its error. */
   act(action: Pick<Action, "name" | "id" | "args">): Promise<void>;
   show(outcome: Partial<Outcome>): Promise<void>;

@@ -3,12 +3,22 @@ import type { CardView, Changes, Page, Query } from "./protocol";
 
 export const ALL: Query = { search: "", branch: null, id: null };
 
-const same = (a: Query, b: Query) =>
+export const same = (a: Query, b: Query) =>
   a.search === b.search && a.branch === b.branch && a.id === b.id;
+
+/** A reader's place is given up rather than load more new cards than this above it. */
+const MOST_NEW = 1000;
 
 const lastId = (page: Page) => page.cards.at(-1)?.id ?? null;
 
 const createdAt = (card: CardView) => Date.parse(card.created_at ?? "");
+
+/** Whether a page goes as far back as an earlier one of the same query did. */
+function reaches({ cards, more }: Pick<Page, "cards" | "more">, before: Page): boolean {
+  const [last, wanted] = [cards.at(-1), before.cards.at(-1)];
+  if (!more || !wanted || !last || cards.length >= before.cards.length + MOST_NEW) return true;
+  return cards.some((card) => card.id === wanted.id) || createdAt(last) < createdAt(wanted);
+}
 
 function appended(page: Page, next: Page): Page {
   const ids = new Set(next.cards.map((card) => card.id));
@@ -47,15 +57,16 @@ export class Feed {
     this.query = page?.query ?? ALL;
   }
 
-  /** Starts again from the newest card, and loads at least `count` cards if there are that many. */
-  load(query: Query, count = 0): Promise<void> {
+  /** Starts again from the newest card. For the same query, it goes as far back as before. */
+  load(query: Query): Promise<void> {
+    const before = this.page && same(this.page.query, query) ? this.page : undefined;
     this.query = query;
     const generation = ++this.generation;
     this.onChange();
     return this.attempt(async () => {
-      let page = await this.ask({ type: "page", query, after: null });
-      while (page.more && page.cards.length < count && generation === this.generation) {
-        const next = await this.ask({ type: "page", query, after: lastId(page) });
+      let page = await this.ask({ type: "page", query, after: null, bulk: false });
+      while (before && !reaches(page, before) && generation === this.generation) {
+        const next = await this.ask({ type: "page", query, after: lastId(page), bulk: true });
         page = appended(page, next);
       }
       if (generation !== this.generation) return;
@@ -64,19 +75,21 @@ export class Feed {
     });
   }
 
-  async extend(): Promise<void> {
+  async extend(bulk = false): Promise<void> {
     const { page, generation } = this;
     if (!page?.more || this.extending) return;
     this.extending = true;
     await this.attempt(async () => {
-      const next = await this.ask({ type: "page", query: page.query, after: lastId(page) });
+      const request = { type: "page", query: page.query, after: lastId(page), bulk } as const;
+      const next = await this.ask(request).finally(() => {
+        this.extending = false;
+      });
       if (generation !== this.generation || this.page?.query !== page.query) return;
       const overtaken = next.revision < this.page.revision;
       const revision = Math.min(next.revision, this.page.revision);
       this.page = { ...appended(this.page, next), revision };
       if (overtaken) this.refresh();
     });
-    this.extending = false;
   }
 
   /** Takes the changes that a host pushed if they fit, and asks for them otherwise. */
@@ -109,11 +122,11 @@ export class Feed {
     if (!page || !same(changes.query, page.query) || changes.since > page.revision) return false;
     const { revision, header, reload, more } = changes;
     if (revision < page.revision && !reload) return true;
-    if (reload && (!more || page.cards.length <= changes.cards.length)) {
+    if (reload && reaches(changes, page)) {
       this.page = { ...page, revision, header, cards: changes.cards, more };
     } else if (reload) {
       this.page = { ...page, revision, header };
-      this.load(this.query, page.cards.length);
+      this.load(this.query);
     } else {
       this.page = { ...page, revision, header, cards: changed(page, changes) };
     }

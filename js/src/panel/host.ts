@@ -1,4 +1,4 @@
-import type { Changes, Page, Protocol, Results } from "./protocol";
+import type { CardView, Changes, Page, Protocol, Query, Results } from "./protocol";
 
 export type Request = Protocol["request"];
 export type Reply = { result: Results[keyof Results] } | { error: string };
@@ -26,6 +26,10 @@ export interface Host {
    * Returns how to stop. A host without this is a snapshot, and cannot compare runs.
    */
   subscribe?(listener: (changes?: Changes) => void): () => void;
+  /** Calls the listener with the reason when it is no longer live, and with `null` when it is. */
+  onTrouble?(listener: (trouble: string | null) => void): () => void;
+  /** All the cards of a query, for printing, if the host has them at hand. */
+  everyCard?(query: Query): CardView[];
   /** Shown while a request takes unusually long. */
   slowHint?: string;
   /** Items for a card's menu that act on the page around the panel. */

@@ -6,9 +6,12 @@ import { loadPlotly } from "./plot";
 
 /** Draws the panel in `element`. Returns a function that removes it. */
 export function mount(element: HTMLElement, host: Host): () => void {
-  const style = document.querySelector("#measure-widget-style") ?? document.createElement("style");
+  // A page's styles do not reach into a shadow root, where marimo puts a widget.
+  const root = element.getRootNode();
+  const place = root instanceof ShadowRoot ? root : document.head;
+  const style = place.querySelector("#measure-widget-style") ?? document.createElement("style");
   if (style.textContent !== css) {
-    document.head.append(Object.assign(style, { id: "measure-widget-style", textContent: css }));
+    place.append(Object.assign(style, { id: "measure-widget-style", textContent: css }));
   }
   // Starts early. A chart that needs plotly.js reports it if this fails.
   loadPlotly(host).catch(() => {});

@@ -1,4 +1,5 @@
-import { useEffect, useState } from "preact/hooks";
+import type { RefObject } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Ask, messageOf, type Services } from "./context";
 import type { Feed } from "./feed";
 import { Prompt } from "./Prompt";
@@ -6,6 +7,7 @@ import type { Action, Dialog, Outcome } from "./protocol";
 import { save } from "./save";
 
 const NOTICE_MS = 6000;
+const FOCUS_MS = 5000;
 
 /** For pages that may not write to the clipboard, such as those served over plain HTTP. */
 const copyByHand = (text: string): Dialog => ({
@@ -17,8 +19,31 @@ const copyByHand = (text: string): Dialog => ({
 
 let dialogs = 0;
 
+/**
+ * An action may remove the button that had the focus. For a moment after it, a focus that is
+ * lost goes to the element that is named, once that is there, and meanwhile to the panel.
+ */
+function useKeptFocus(root: RefObject<HTMLElement | null>) {
+  const wanted = useRef({ selector: "", until: 0 });
+  useLayoutEffect(() => {
+    const panel = root.current;
+    if (!panel || performance.now() > wanted.current.until) return;
+    const isLost = document.activeElement === document.body || panel.matches(":focus");
+    const target = panel.querySelector<HTMLElement>(wanted.current.selector) ?? panel;
+    if (isLost) target.focus({ preventScroll: true });
+  });
+  return (selector: string) => {
+    wanted.current = { selector, until: performance.now() + FOCUS_MS };
+  };
+}
+
 /** Sends actions, and draws what comes of them: a notice with its undo, or a dialog. */
-export function useOutcomes(ask: Ask, feed: Pick<Feed, "query" | "notify">) {
+export function useOutcomes(
+  ask: Ask,
+  feed: Pick<Feed, "query" | "notify">,
+  root: RefObject<HTMLElement | null>,
+) {
+  const keepFocus = useKeptFocus(root);
   const [notice, setNotice] = useState<{ text: string; undo?: Action | null } | null>(null);
   const [open, setOpen] = useState<{ key: number; dialog: Dialog } | null>(null);
 
@@ -44,6 +69,7 @@ export function useOutcomes(ask: Ask, feed: Pick<Feed, "query" | "notify">) {
     };
     const send: Services["act"] = async ({ name, id, args }) => {
       const outcome = await ask({ type: "act", name, id, args, query: feed.query });
+      keepFocus(outcome.undo ? ".mw-undo" : `[data-measurement-id="${CSS.escape(id ?? "")}"]`);
       feed.notify();
       setOpen(null);
       await show(outcome);
@@ -62,7 +88,7 @@ export function useOutcomes(ask: Ask, feed: Pick<Feed, "query" | "notify">) {
           <div class="mw-notice">
             <span dir="auto">{notice.text}</span>
             {undo && (
-              <button type="button" class="mw-link" onClick={() => act(undo)}>
+              <button type="button" class="mw-link mw-undo" onClick={() => act(undo)}>
                 {undo.label}
               </button>
             )}

@@ -15,6 +15,10 @@ export interface Plotly {
 
 /** Every widget evaluates its own copy of this module, so they share plotly.js by the page. */
 const page = globalThis as { measureWidgetPlotly?: Promise<Plotly> };
+let loaded: Plotly | undefined;
+
+/** For printing, which cannot wait. */
+export const loadedPlotly = () => loaded;
 
 async function inflate(host: Pick<Host, "plotly">): Promise<Plotly> {
   const gzipped = new Blob([await host.plotly()]).stream();
@@ -27,12 +31,13 @@ async function inflate(host: Pick<Host, "plotly">): Promise<Plotly> {
   }
 }
 
-export function loadPlotly(host: Pick<Host, "plotly">): Promise<Plotly> {
+export async function loadPlotly(host: Pick<Host, "plotly">): Promise<Plotly> {
   page.measureWidgetPlotly ??= inflate(host).catch((error) => {
     page.measureWidgetPlotly = undefined;
     throw error;
   });
-  return page.measureWidgetPlotly;
+  loaded = await page.measureWidgetPlotly;
+  return loaded;
 }
 
 const COLOURS = {

@@ -14,6 +14,10 @@ export interface PageRequest {
    * @default null
    */
   after: string | null;
+  /**
+   * @default false
+   */
+  bulk: boolean;
 }
 /**
  * Which cards the reader is looking at. `id` follows a link to one card.
@@ -129,6 +133,11 @@ export interface Page {
 export interface Header {
   project: string;
   count: number;
+  matching: number;
+  /**
+   * @default null
+   */
+  empty: string | null;
   branches: string[];
   /**
    * @default []
@@ -153,7 +162,7 @@ export interface Header {
    * @default {}
    */
   schedules: {
-    [k: string]: Text;
+    [k: string]: Activity;
   };
   /**
    * @default []
@@ -166,7 +175,7 @@ export interface Header {
   /**
    * @default []
    */
-  summary: (Text | Headline | Figure | TableBlock | NumberRows | Code | Items | Caveats)[];
+  summary: (Text | Headline | Figure | TableBlock | NumberRows | Code | Items | Caveats | StaleList)[];
 }
 export interface Text {
   /**
@@ -349,6 +358,17 @@ export interface Caveat {
   check: boolean;
 }
 /**
+ * Cards go stale by the clock, so whoever draws this counts those whose time has passed.
+ */
+export interface StaleList {
+  /**
+   * @default "stale"
+   */
+  kind: "stale";
+  times: string[];
+  items: Text[];
+}
+/**
  * One card. If it could not be read, it has only an id, a title and `error`.
  */
 export interface CardView {
@@ -400,6 +420,14 @@ export interface RunView {
    */
   value: string | null;
   claim: string;
+  /**
+   * @default null
+   */
+  note: string | null;
+  /**
+   * @default null
+   */
+  failure: Text | null;
   blocks: (Text | Headline | Figure | TableBlock | NumberRows | Code | Items | Caveats)[];
   sections: Section[];
   footer: Text[];

@@ -1,6 +1,7 @@
 import type { Host } from "./host";
 import { layoutAt, loadPlotly, themed } from "./plot";
 import type { CardView, Figure } from "./protocol";
+import { exact } from "./Time";
 
 export function save(name: string, content: Blob): void {
   const href = URL.createObjectURL(content);
@@ -45,7 +46,10 @@ async function picture(host: Host, card: CardView, figure: Figure) {
     }
   };
   write(card.title, "bold");
-  write(card.latest?.claim ?? "");
+  const run = card.latest;
+  if (run) write([exact(Date.parse(run.measured_at)), ...run.meta].join(" · "));
+  if (run?.failure) write(run.failure.text);
+  write(run?.claim ?? "");
 
   const plot = themed(figure, WIDTH - 2 * PAD, false, FONT);
   const plotly = await loadPlotly(host);
@@ -55,7 +59,7 @@ async function picture(host: Host, card: CardView, figure: Figure) {
   root.append(chart);
   y += layoutAt(figure, WIDTH).height + PAD;
 
-  const caveats = card.latest?.blocks.find((block) => block.kind === "caveats")?.items ?? [];
+  const caveats = run?.blocks.find((block) => block.kind === "caveats")?.items ?? [];
   if (caveats.length) {
     const box = svg("rect", { x: PAD, y: y - 6, width: WIDTH - 2 * PAD, fill: "#fff6e0" });
     const top = y;

@@ -1,7 +1,7 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Page } from "./protocol";
-import { useWidth } from "./visibility";
+import { onScroll, useWidth } from "./visibility";
 
 const FIRST_COLUMN = "--mw-first-column";
 
@@ -12,8 +12,16 @@ function readingPosition(list: HTMLElement, scroller: Element) {
   const scrolled = (cards[0]?.getBoundingClientRect().top ?? edge) < edge - 4;
   const opened = list.querySelector("[data-used] [aria-expanded=true]");
   if (!scrolled && !opened) return [];
-  const from = cards.findIndex((card) => card.getBoundingClientRect().bottom > edge + 20);
-  return cards.slice(from, from + 3).map((card) => ({ card, was: card.getBoundingClientRect() }));
+  const end = Math.min(innerHeight, scroller === list ? list.getBoundingClientRect().bottom : 1e9);
+  const from = cards.findIndex((card) => card.getBoundingClientRect().bottom > edge);
+  const places = cards.slice(from, from + 12).map((card) => {
+    const was = card.getBoundingClientRect();
+    const shown = Math.min(was.bottom, end) - Math.max(was.top, edge);
+    const used = shown > 0 ? Number(card.dataset.used ?? 0) : 0;
+    return { card, was, used, cut: was.top < edge - 4 && shown < (end - edge) / 2 };
+  });
+  // The one last used; else the first that is more than the tail of a card above.
+  return places.sort((a, b) => b.used - a.used || Number(a.cut) - Number(b.cut));
 }
 
 /** In a grid, a new first card would move every other one to its next column. */
@@ -46,7 +54,8 @@ export function useSteadyList(ref: RefObject<HTMLElement | null>, page: Page, wi
       list?.scrollTo(0, 0);
       setUnseen(0);
     } else if (anchor && list && scroller) {
-      const added = page.cards.findIndex((card) => card.id === cards[0]?.id);
+      const known = new Set(cards.map((card) => card.id));
+      const added = page.cards.findIndex((card) => known.has(card.id));
       if (added > 0 && scroller.scrollTop > 0) keepColumn(list, anchor.card, anchor.was.left);
       scroller.scrollTop += anchor.card.getBoundingClientRect().top - anchor.was.top;
       if (added > 0 && scroller.scrollTop > 0) setUnseen((count) => count + added);
@@ -56,9 +65,8 @@ export function useSteadyList(ref: RefObject<HTMLElement | null>, page: Page, wi
   useLayoutEffect(closeUp, [width]);
   useEffect(() => {
     if (!unseen) return closeUp();
-    const clearAtTop = () => scroller?.scrollTop || setUnseen(0);
-    addEventListener("scroll", clearAtTop, true);
-    return () => removeEventListener("scroll", clearAtTop, true);
+    const clearAtTop = () => void (scroller?.scrollTop || setUnseen(0));
+    return onScroll(list, clearAtTop);
   }, [unseen, scroller]);
 
   return { unseen, toTop: () => scroller?.scrollTo(0, 0) };

@@ -5,7 +5,8 @@ import { useLayoutEffect, useState } from "preact/hooks";
 function isDark(element: Element, system: MediaQueryList): boolean {
   const colour = getComputedStyle(element).getPropertyValue("--jp-layout-color1");
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  if (!colour || !canvas) return system.matches;
+  const { theme } = document.body.dataset; // As marimo names its own.
+  if (!colour || !canvas) return theme ? theme === "dark" : system.matches;
   canvas.fillStyle = colour;
   canvas.fillRect(0, 0, 1, 1);
   const [red = 0, green = 0, blue = 0] = canvas.getImageData(0, 0, 1, 1).data;
@@ -22,7 +23,9 @@ export function useDark(root: RefObject<HTMLElement | null>): boolean {
     const theme = new MutationObserver(() =>
       requestAnimationFrame(() => requestAnimationFrame(read)),
     );
-    theme.observe(body, { attributeFilter: ["data-jp-theme-name", "data-vscode-theme-name"] });
+    theme.observe(body, {
+      attributeFilter: ["data-jp-theme-name", "data-vscode-theme-name", "data-theme"],
+    });
     system.addEventListener("change", read);
     // A theme's style sheet can also arrive after the panel has been drawn.
     const onLoad = (event: Event) => event.target instanceof HTMLLinkElement && read();

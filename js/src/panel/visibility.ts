@@ -25,3 +25,12 @@ export function useWidth(ref: RefObject<Element | null>): number {
   }, [ref]);
   return width;
 }
+
+/** Listens for any scrolling around the element, even in a shadow root. Returns how to stop. */
+export function onScroll(element: Element | null, listener: () => void): () => void {
+  const ended = new AbortController();
+  for (const root of [document, element?.getRootNode()]) {
+    root?.addEventListener("scroll", listener, { capture: true, signal: ended.signal });
+  }
+  return () => ended.abort();
+}

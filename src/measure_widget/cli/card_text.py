@@ -19,9 +19,10 @@ def print_card(project: Project, card: Card) -> None:
     view = standalone_view(project, card)
     if (run := view.latest) is None:
         raise MeasureError(f"This card cannot be shown: {view.error} Try --json.")
-    say(card.title, bold=True)
-    facts = [card.id, local_time(card.updated_at), *run.meta, counted(card.run_count, "run")]
-    say(" · ".join(facts + ["stale"] * card.stale), dim=True)
+    say(view.title, bold=True)
+    facts = [card.id, local_time(run.measured_at), *run.meta, counted(card.run_count, "run")]
+    say(" · ".join(facts + ["stale"] * view.is_stale()), dim=True)
+    _print_blocks(filter(None, [run.failure]))
     say("\n" + "\n".join(filter(None, [view.question, run.claim])) + "\n")
     _print_blocks(run.blocks)
     for section in run.sections:

@@ -13,12 +13,11 @@ def default_title(project: Project) -> str:
     return f"Measurements of {project.name}"
 
 
-def byline(selection: Selection, live: bool = False) -> str:
+def byline(selection: Selection, dated: bool = True) -> str:
     """The date, and which cards were chosen."""
     today = now()
-    day = f"{today.day} {today:%B %Y}"
     parts = [
-        f"{day} · updates by itself" if live else f"As of {day}, {today:%H:%M} UTC",
+        f"As of {today.day} {today:%B %Y, %H:%M} UTC" if dated else "",
         "chosen measurements" if selection.ids is not None else "",
         f"matching “{selection.search}”" if selection.search else "",
         f"on the branch {selection.branch}" if selection.branch else "",
@@ -26,8 +25,10 @@ def byline(selection: Selection, live: bool = False) -> str:
     return " · ".join(filter(None, parts))
 
 
-def heading_html(title: str, byline: str) -> str:
+def heading_html(title: str, byline: str, live: bool = False) -> str:
+    """A `live` page's script writes the date, and whether it is connected."""
+    state = f'<span id="mw-live"></span>{" · " if byline else ""}' if live else ""
     return (
         f'<header class="mw-page-heading mathjax_ignore"><h1 dir="auto">{escape(title)}</h1>'
-        f"<p>{escape(byline)}</p></header>"
+        f"<p>{state}{escape(byline)}</p></header>"
     )

@@ -57,12 +57,17 @@ class Card(Findings):
         """Lasting changes of level. Those of named numbers are looked for at the first use."""
         source: CardSource | None = getattr(self, "_source", None)
         if source and self.run_count > 1 and any(it.name for it in self.quantities):
-            return self.stored_shifts + source.named_shifts(self, getattr(self, "_branch", None))
+            return self.stored_shifts + source.named_shifts(self, self.chosen_branch)
         return self.stored_shifts
 
     def read_from(self, source: CardSource, branch: str | None) -> None:
         object.__setattr__(self, "_source", source)
         object.__setattr__(self, "_branch", branch)
+
+    @property
+    def chosen_branch(self) -> str | None:
+        """The branch that it was read for, if one was named."""
+        return getattr(self, "_branch", None)
 
     def figure(self, name: str | None = None) -> "Figure":
         """The card's chart or trend, or the trend of a named number, as a Plotly figure."""

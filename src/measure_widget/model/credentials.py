@@ -17,7 +17,7 @@ _LONG = (
 _ARGUMENTS = r"(?= )[^\n|;&]{0,300}?"
 _KEY_NAME = r"(?:(?:api|access|secret|account)[_-]?key|(?<!page_)(?<!next_)token|secret)"
 # Oracle's user/password@db. Elsewhere that is the shape of owner/repository@branch.
-_ORACLE = ("sqlplus", "sqlcl", "sql ", "sqlldr", "expdp", "impdp", "rman ", "oracle", "conn")
+_DATABASE_WORD = "sql|expdp|impdp|rman |oracle|conn|db|dsn|database|user|login"
 _ORACLE_LOGIN = (
     rf"""(?<=[\s'"=:(])[a-z][\w$#]{{0,60}}/(?P<secret>{_IN_QUOTES}|[^\s'"/@]++)"""
     r"@(?!sha256:|(?:main|master|latest|v?\d+(?:\.\d+){0,2})(?:\s|$))"
@@ -27,6 +27,7 @@ _COOKIE = (
     r"""(?:(?:sess|sid|auth|token|jwt|login)[\w.-]{0,30}(?:=|['"]: ?['"])(?=[\w.%+/:=-]{6})"""
     r"""|=(?=[\w.%+/:=-]{0,200}\d)(?=[\w%+/=-]{24}))(?P<secret>[\w.%+/:=-]++)"""
 )
+_TOKEN = r"(?P<secret>(?=[\w-]{0,200}\d|\w{24})[\w-]{16,}+)"
 _SIGNATURE = r"(?P<secret>[\w%+/=-]{16,}+)"
 _PASSWORD_OPTIONS = {
     "redis-cli": "(?:-a|--pass)",
@@ -53,15 +54,20 @@ _KEYS = {
 # (what it is, a lower-case word that must occur, pattern)
 _RULES = (
     ("a password", "://", r"""://[^\s/:@]{0,200}:(?!\d+[?#])(?P<secret>[^\s/'"]+)@(?!sha256:)"""),
-    ("a token", "://", r"\bhttps?://(?P<secret>(?=[\w-]{0,200}\d|\w{24})[\w-]{16,}+):?@"),
-    *(("a password", word, rf"(?i){word}[^\n|;&]{{0,100}}?{_ORACLE_LOGIN}") for word in _ORACLE),
+    ("a token", "://", rf"\bhttps?://{_TOKEN}:?@(?!dev\.azure\.com/(?P=secret)/)"),
+    ("a token", "curl", rf"""\bcurl[^\n|;]{{0,300}}? (?:-u ?|--user[ =])['"]?{_TOKEN}:"""),
+    ("a password", "@", rf"(?i)(?:{_DATABASE_WORD})[^\n|;&]{{0,100}}?{_ORACLE_LOGIN}"),
     ("a password", "sqlplus", r"\bsqlplus(?: -\w+)* [a-zA-Z][\w$#]{0,60}/(?P<secret>[^\s/@]++)"),
     *(
         ("a session cookie", word, rf"""(?i){start}[^\n]{{0,300}}?{_COOKIE}""")
         for word, start in (("cookie", r"cookies?(?:['\"]?[:=]|(?<=--cookie) )"), ("curl", _CURL_B))
     ),
     ("a session cookie", "sess", r"(?i)\b(?:jsessionid|phpsessid)=(?P<secret>[\w.%-]{12,})"),
-    ("a signature", "sig", rf"(?i)(?:\bsig|[?&](?:x-\w{{3,4}}-)?signature)={_SIGNATURE}"),
+    (
+        "a signature",
+        "sig",
+        rf"(?i)(?:(?:^|[?&;'\"])sig|[?&](?:x-\w{{3,4}}-)?signature)={_SIGNATURE}",
+    ),
     ("a password", "passw", rf"(?i)passw(?:or)?d=(?!=){_VALUE}"),
     ("a password", "pwd=", rf"(?i)[_;]pwd=(?![=/]){_VALUE}"),
     ("a password", "_pass=", rf"\b(?:DB|PG|MYSQL|POSTGRES|REDIS|SMTP)_PASS={_VALUE}"),

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from measure_widget.model.fields import Model, Moment, Name
 
-RUN_FIELDS = ("note", "excluded", "verification", "tokens", "renamed_to")
+RUN_FIELDS = ("note", "excluded", "verification", "tokens", "renamed_to", "failure")
 """The fields of a run that come from edits. None of them is stored with the run itself."""
 TRASHED = "trashed"
 """The field of a measurement that says whether it is in the trash."""

@@ -87,6 +87,8 @@ class Run(Content):
     note: str | None = None
     excluded: str | None = None
     """Why this run is left out of trends, if it is."""
+    failure: str | None = None
+    """Why an agent could not measure it again, if one has reported that since."""
     renamed_to: str | None = None
     """The later name of the branch that it was filed on."""
 

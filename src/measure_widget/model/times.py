@@ -48,3 +48,8 @@ def parse_duration(text: str) -> timedelta:
     if not match or not float(match[1]):
         raise ValueError(f"{text[:40]!r} is not a duration. Write one such as 30m, 12h, 7d or 2w")
     return timedelta(seconds=float(match[1]) * _SECONDS[match[2][0]])
+
+
+def utc_text(moment: datetime) -> str:
+    """As every page writes a run's time."""
+    return f"{moment:%Y-%m-%d %H:%M} UTC"

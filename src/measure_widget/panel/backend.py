@@ -1,7 +1,6 @@
 """Answers a page's requests about one project. Every host uses it, unchanged."""
 
 import logging
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -37,13 +36,14 @@ from measure_widget.panel.protocol import (
     SectionRequest,
 )
 from measure_widget.panel.summary import summary_blocks
-from measure_widget.panel.views import Action, Block, CardView, Header, Outcome, View
+from measure_widget.panel.views import Action, Block, CardView, Header, Outcome, StaleList, View
 from measure_widget.project import Project, Selection
 from measure_widget.store.cards import EVERYTHING
 
 PAGE_CARDS = 12
 PAGE_RUNS = 10
 PAGE_BYTES = 150_000
+BULK_PAGES = 8
 MAX_CHANGED = 50
 BUTTONS = {
     **{name: Button("change", handler) for name, handler in manage.HANDLERS.items()},
@@ -79,7 +79,8 @@ class Backend:
         self._extras = extras
         self._buttons = BUTTONS | {it.name: Button("read", it.handler) for it in extras}
         self._has_summary = summary
-        self._summary: tuple[object, list[Block]] = None, []
+        self._summary: tuple[object, list[Block | StaleList]] = None, []
+        self._sent: set[str] = set()
 
     def handle(self, message: object) -> dict[str, Any]:
         """The reply to a request from a page, which may have sent anything at all."""
@@ -113,23 +114,28 @@ class Backend:
         # The revision is read first: a later change is then sent twice, rather than never.
         revision = self.project.revision()
         chosen = replace(request.query.selection(), after=request.after)
-        found = self.project.page(chosen, PAGE_CARDS + 1)
-        cards = _within_budget(self._views(found[:PAGE_CARDS]))
+        pages = BULK_PAGES if request.bulk else 1
+        found = self.project.page(chosen, pages * PAGE_CARDS + 1)
+        cards = _within_budget(self.views(found[: pages * PAGE_CARDS]), pages * PAGE_BYTES)
         more = len(found) > len(cards)
         return Page(
-            revision=revision, query=request.query, header=self._header(), cards=cards, more=more
+            revision=revision,
+            query=request.query,
+            header=self.header(request.query),
+            cards=cards,
+            more=more,
         )
 
     def changes(self, request: ChangesRequest) -> Changes:
         since, query, revision = request.since, request.query, self.project.revision()
-        ids = self.project.changed_since(since) if revision > since else []
+        ids = self.project.changed_since(since, self._sent) if revision > since else []
         if ids is None or revision < since or len(ids) > MAX_CHANGED:
             return Changes(since=since, reload=True, **dict(self.page(PageRequest(query=query))))
         ids += filter(self.project.reaches, self._parents(ids) - set(ids)) if ids else []
         chosen = Selection(ids=ids).within(query.selection())
-        cards = list(self._views(self.project.page(chosen, None) if ids else []))
+        cards = list(self.views(self.project.page(chosen, None) if ids else []))
         removed = sorted(set(ids) - {card.id for card in cards})
-        header = self._header()
+        header = self.header(query)
         return Changes(
             since=since, revision=revision, query=query, header=header, cards=cards, removed=removed
         )
@@ -148,7 +154,43 @@ class Backend:
     def snapshot(self, query: Query | None = None, step: int = 100) -> Iterator[CardView]:
         """Every chosen card, read `step` at a time, with all its sections filled in."""
         cards = self.project.all_cards((query or Query()).selection(), step)
-        return self._views(cards, whole=True)
+        return self.views(cards, whole=True)
+
+    def header(self, query: Query) -> Header:
+        count = self.project.count()
+        header = Header(
+            project=self.project.name,
+            count=count,
+            matching=count if query == Query() else self.project.count(query.selection()),
+            branches=self.project.branches(),
+            read_only="change" not in self._can,
+            exports=self._extra_actions("panel"),
+            actions=[manage.TRASH] if "change" in self._can else [],
+        )
+        header.empty = None if header.matching else self.why_empty(query)
+        header.compared = header.branches if len(header.branches) > 1 else []
+        if "ask_agents" in self._can:
+            add_agents(header, self._reruns, query.branch)
+        if self._has_summary:
+            if self._summary[0] != (key := (self.project.revision(), query.branch)):
+                self._summary = key, summary_blocks(self.project, query.branch)
+            header.summary = self._summary[1]
+        return header
+
+    def why_empty(self, query: Query) -> str | None:
+        """`None` if nothing has been filed yet."""
+        project, is_owner = self.project, "see_private" in self._can
+        if (row := project.scope.stored()) and row.deleted_at:
+            return "This project is in the trash." if is_owner else "No measurement is here."
+        if query.id is not None:
+            return "The measurement that this link names is not here."
+        if project.count():
+            return "No measurement matches"
+        if project.confinement == EVERYTHING:
+            return None
+        if is_owner and project.count(Selection(trashed=True)):
+            return "What was shown here is in the trash."
+        return "No such measurement is here."
 
     def _answer(self, request: Request) -> View:
         match request:
@@ -174,10 +216,11 @@ class Backend:
                 assert_never(request)
 
     def _presenter(self, whole: bool = False) -> Presenter:
-        return Presenter(self.project, self._can, whole)
+        return Presenter(self.project, self._can, whole, all_rows=self._has_summary)
 
-    def _views(self, cards: Iterable[Card | Unreadable], whole: bool = False) -> Iterator[CardView]:
+    def views(self, cards: Iterable[Card | Unreadable], whole: bool = False) -> Iterator[CardView]:
         for view in map(self._presenter(whole).card, cards):
+            self._sent.add(view.id)
             if view.latest:
                 view.actions[:0] = self._extra_actions("card", view.id)
             yield view
@@ -195,26 +238,6 @@ class Backend:
         cards = (card for page in pages for card in page if isinstance(card, Card))
         return {card.latest.parent for card in cards if card.latest.parent}
 
-    def _header(self) -> Header:
-        header = Header(
-            project=self.project.name,
-            count=self.project.count(),
-            branches=self.project.branches(),
-            read_only="change" not in self._can,
-            exports=self._extra_actions("panel"),
-            actions=[manage.TRASH] if "change" in self._can else [],
-        )
-        header.compared = header.branches if len(header.branches) > 1 else []
-        if "ask_agents" in self._can:
-            add_agents(header, self._reruns)
-        if self._has_summary:
-            # Cards go stale by themselves, so a summary lasts a minute at most.
-            key = (self.project.revision(), time.time() // 60)
-            if self._summary[0] != key:
-                self._summary = key, summary_blocks(self.project)
-            header.summary = self._summary[1]
-        return header
-
     def _run(self, id: str, run_id: str) -> Run:
         self.project.measurement(id)
         run = self.project.run(run_id)
@@ -228,13 +251,13 @@ def _requests() -> TypeAdapter[Request]:
     return TypeAdapter(Request)
 
 
-def _within_budget(views: Iterable[V]) -> list[V]:
+def _within_budget(views: Iterable[V], budget: int = PAGE_BYTES) -> list[V]:
     """As many as make a reply of a modest size, and at least one."""
     taken: list[V] = []
     size = 0
     for view in views:
         size += len(view.model_dump_json())
-        if taken and size > PAGE_BYTES:
+        if taken and size > budget:
             break
         taken.append(view)
     return taken

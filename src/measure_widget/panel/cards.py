@@ -10,6 +10,7 @@ from measure_widget.model.card import Card, Unreadable
 from measure_widget.model.errors import NotFoundError
 from measure_widget.model.quantities import chart_unit, quantities, single_number
 from measure_widget.model.run import Run
+from measure_widget.model.times import utc_text
 from measure_widget.panel import details, manage, movement, rerun, scores, segments
 from measure_widget.panel.charts import chart_figure
 from measure_widget.panel.guard import READER, Capability
@@ -25,12 +26,21 @@ CHILDREN_SHOWN = 6
 class Presenter:
     """Makes the views for one reply."""
 
-    def __init__(self, project: Project, can: frozenset[Capability], whole: bool = False) -> None:
+    def __init__(
+        self,
+        project: Project,
+        can: frozenset[Capability],
+        whole: bool = False,
+        all_rows: bool = False,
+    ) -> None:
         """`whole` fills in the sections that a live panel asks for only when they are opened."""
         self._project, self._can, self._whole = project, can, whole
+        self._rows = None if whole or all_rows else FIRST_ROWS
         self._judging = Judging(project)
 
     def card(self, card: Card | Unreadable) -> CardView:
+        filed = card
+        card = self._project.current(card) if isinstance(card, Card) else card
         actions = list(manage.card_actions(card)) if "change" in self._can else []
         if isinstance(card, Unreadable):
             return CardView(id=card.id, title=card.id, error=card.error, actions=actions)
@@ -40,6 +50,10 @@ class Presenter:
         view.rerunnable = "ask_agents" in self._can and not why_not_rerunnable(run)
         try:
             view.latest = self._run(run, card, numbers)
+            if isinstance(filed, Card) and filed is not card:
+                view.latest.blocks.insert(-1, _passed_over(filed.latest))
+                if "change" in self._can:
+                    view.actions.insert(-1, manage.include_later(filed.latest))
             view.unsettled = numbers.unsettled()
             view.stale_at = run.stale_at
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
@@ -57,6 +71,7 @@ class Presenter:
         if key == "table" and run.chart:
             return [chart_table(run.chart, f"Data of {run.title}", chart_unit(run))]
         card = self._project.card(run.id, run.branch or "") if on_card else None
+        card = card and self._project.current(card)
         numbers = self._numbers(card.latest if card else run, card)
         if key == "numbers":
             return list(filter(None, [numbers.rows(None)]))
@@ -82,7 +97,7 @@ class Presenter:
         if card and card.scorecard and run.scorecard:
             graded = list(scores.score_blocks(run.scorecard))
             sections.append(Section(key="scores", label="Latest scores", blocks=graded))
-        note = [Text(label="Note:", text=run.note)] if run.note else []
+        note = [Text(label="Note:", text=run.note)] if run.note and card else []
         value = single_number(run)
         named = result_text(run) if run.values else None
         return RunView(
@@ -91,6 +106,8 @@ class Presenter:
             meta=meta,
             value=named if value is None else spoken(value, run.unit, movement.DIGITS),
             claim=run.claim,
+            note=run.note,
+            failure=details.failure(run),
             blocks=[*self._data(run, card, numbers), *note, details.caveats(run)],
             sections=sections,
             footer=list(details.footer(run)),
@@ -104,7 +121,7 @@ class Presenter:
         elif run.chart and (run.value is not None or run.values):
             yield from _lone_point(run)
         yield from numbers.history(None)
-        if rows := numbers.rows(None if self._whole else FIRST_ROWS, self._whole and bool(card)):
+        if rows := numbers.rows(self._rows, self._whole and bool(card)):
             yield rows
         yield from numbers.remarks()
         yield from numbers.other_environments()
@@ -120,9 +137,9 @@ class Presenter:
     def _children(self, card: Card) -> Iterator[Section]:
         """What explains this card. Each has a card of its own too; the newest breakdown is open."""
         first = True
-        for child in self._project.page(Selection(parent=card.id), CHILDREN_SHOWN):
-            if isinstance(child, Unreadable):
-                continue
+        chosen = Selection(parent=card.id, branch=card.chosen_branch)
+        children = self._project.page(chosen, CHILDREN_SHOWN)
+        for child in (self._project.current(it) for it in children if isinstance(it, Card)):
             run, key = child.latest, f"breakdown:{child.id}"
             if run.breakdown and child.breakdown:
                 when = f"{run.measured_at:%Y-%m-%d} · {run.branch or movement.NO_BRANCH}"
@@ -139,6 +156,11 @@ class Presenter:
                 yield Section(
                     key=f"why:{child.id}", label=f"Why this way: {run.title}", blocks=reasons
                 )
+
+
+def _passed_over(excluded: Run) -> Text:
+    text = f"A later run, of {utc_text(excluded.measured_at)}, is excluded: {excluded.excluded}"
+    return Text(text=text, tone="muted")
 
 
 def _lone_point(run: Run) -> Iterator[Text]:

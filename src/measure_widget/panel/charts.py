@@ -82,7 +82,7 @@ def chart_figure(chart: Chart, title: str, unit: str | None) -> Figure:
     if look.shaded:
         data += [_shading(trace) for trace in data]
     ys = [point.y for point in points if point.y is not None]
-    places = _place_axis(chart, names, sideways)
+    places = _place_axis(chart, names, sideways, clock)
     has_suffix = unit == "%" and not (sideways and labelled)
     values = number_axis(ys + ends, unit) | axis_title(chart.y_label, None if has_suffix else unit)
     if labelled:
@@ -111,9 +111,9 @@ def _too_long_for_columns(names: list[str]) -> bool:
     return (crowded or longest > 16) and not all(map(parse_time, names))
 
 
-def _place_axis(chart: Chart, names: list[str], sideways: bool) -> Props:
+def _place_axis(chart: Chart, names: list[str], sideways: bool, clock: Clock) -> Props:
     if chart.x_type == "time":
-        return {"type": "date"}
+        return {"type": "date"} | (_bar_ticks(chart, clock) if chart.kind == "bar" else {})
     if chart.x_type == "number":
         xs = [float(point.x) for series in chart.series for point in series.points]
         years = all(1000 <= x < 10_000 for x in xs)
@@ -126,8 +126,25 @@ def _place_axis(chart: Chart, names: list[str], sideways: bool) -> Props:
         "type": "category",
         "categoryorder": "array",
         "categoryarray": [literal(name) for name in names],
-        "labelalias": _aliases(names, 24 if sideways else 16),
+        "labelalias": _time_aliases(names, clock) or _aliases(names, 24 if sideways else 16),
     }
+
+
+def _time_aliases(names: list[str], clock: Clock) -> dict[str, str]:
+    """Shortening a time in its middle would cut out its day and hour."""
+    if not all(len(name) > 16 and parse_time(name) for name in names):
+        return {}
+    return {literal(name): clock.place(name).removesuffix(":00") for name in names}
+
+
+def _bar_ticks(chart: Chart, clock: Clock) -> Props:
+    """A few bars of whole days or months are each named, not set among other dates."""
+    written = {str(point.x) for series in chart.series for point in series.points}
+    if len(written) > 8 or max(map(len, written)) > len("2026-01-01"):
+        return {}
+    is_monthly = all(clock.place(x).endswith("-01") for x in written)
+    form = "%b<br>%Y" if is_monthly else "%-d %b<br>%Y"
+    return {"tickvals": sorted(map(clock.place, written)), "tickformat": form}
 
 
 def _placed(

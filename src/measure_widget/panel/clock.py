@@ -17,9 +17,8 @@ class Clock:
     """That of the chart's zone; or else of its times' own offset, which summer time may change."""
 
     def __init__(self, chart: Chart) -> None:
-        xs = (point.x for series in chart.series for point in series.points)
-        times = filter(None, map(time_as_written, xs if chart.x_type == "time" else ()))
-        offsets = list(dict.fromkeys(it.utcoffset() for it in times))
+        times = [time_as_written(it.x) for series in chart.series for it in series.points]
+        offsets = list(dict.fromkeys(it.utcoffset() for it in times if it)) if all(times) else []
         stated = [offset for offset in offsets if offset is not None]
         self._zone = zone_named(chart.time_zone) if chart.time_zone else None
         self.name = chart.time_zone if self._zone and offsets else None
@@ -30,6 +29,13 @@ class Clock:
             ):  # They are of several places.
                 self._zone, stated = timezone(stated[0]), stated[:1]
             self.name = " / ".join(str(timezone(offset)) for offset in stated)
+        if chart.kind == "bar" and len(stated) > 1 and self._folds(chart):
+            self._zone = timezone(stated[0])
+            self.name = str(self._zone)
+
+    def _folds(self, chart: Chart) -> bool:
+        """When clocks go back, two bars would stand in one place."""
+        return any(len({self.place(it.x) for it in s.points}) < len(s.points) for s in chart.series)
 
     def place(self, x: object) -> str:
         moment = time_as_written(x)

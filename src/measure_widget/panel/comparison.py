@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from measure_widget.analysis.compare import compare_runs
 from measure_widget.analysis.phrases import change_text
 from measure_widget.model.findings import Change
-from measure_widget.model.numbers import format_signed
+from measure_widget.model.numbers import format_quantity, format_signed
 from measure_widget.model.run import Run
+from measure_widget.model.times import utc_text
 from measure_widget.model.units import is_percent
-from measure_widget.panel.movement import NO_BRANCH
+from measure_widget.panel.movement import DIGITS, NO_BRANCH
 from measure_widget.panel.tables import table_view
 from measure_widget.panel.views import Block, Cell, Text
 
@@ -39,17 +40,22 @@ def comparison_blocks(one: Run, other: Run) -> Iterator[Block]:
 
 
 def _named(run: Run) -> str:
-    return f"{run.measured_at:%Y-%m-%d %H:%M} UTC ({run.branch or NO_BRANCH})"
+    place = " @ ".join(filter(None, [run.branch or NO_BRANCH, (run.provenance.commit or "")[:7]]))
+    changes = " with local changes" if run.provenance.dirty else ""
+    return f"{utc_text(run.measured_at)} ({place}{changes})"
 
 
 def _row(change: Change) -> list[object]:
     text: str = change.kind
     if change.absolute is not None:
-        text = format_signed(change.absolute)
+        text = f"{format_signed(change.absolute)} {change.unit or ''}".rstrip()
         if is_percent(change.unit):
             text = change_text(change.absolute, change.percent, change.unit)
         elif change.percent is not None:
             text += f" ({change_text(change.absolute, change.percent, None)})"
     what = " · ".join(filter(None, [change.label, change.series])) or "Value"
-    what += f" ({change.unit})" if change.unit and change.unit not in what else ""
-    return [what, change.before, change.after, Cell(text=text, value=change.absolute)]
+    ends = [
+        None if it is None else Cell(text=format_quantity(it, change.unit, DIGITS), value=it)
+        for it in (change.before, change.after)
+    ]
+    return [what, *ends, Cell(text=text, value=change.absolute)]

@@ -14,6 +14,11 @@ def caveats(run: Run) -> Caveats:
     return Caveats(items=filed + [Caveat(text=check.message, check=True) for check in run.checks])
 
 
+def failure(run: Run) -> Text | None:
+    text = f"✕ Measuring it again failed; these are the old numbers. {run.failure}"
+    return Text(text=text, tone="bad") if run.failure else None
+
+
 def origin(run: Run, shared_store: bool, is_private: bool) -> Iterator[str]:
     """Never the session or a full path. A view that is shared names no folder at all."""
     stamped = run.provenance

@@ -8,6 +8,7 @@ import html
 from collections.abc import Iterable
 from typing import assert_never
 
+from measure_widget.model.times import utc_text
 from measure_widget.panel.protocol import BranchComparison
 from measure_widget.panel.views import (
     Block,
@@ -24,6 +25,7 @@ from measure_widget.panel.views import (
     Text,
 )
 
+TREND_ROWS = 10
 _CARD = "border:1px solid #8886;border-radius:8px;padding:4px 14px;margin:10px 0"
 _CAVEATS = "border-left:3px solid #dc9a10;background-color:#dc9a1022;padding:6px 10px;margin:8px 0"
 _LEFT = ' style="text-align:left"'
@@ -33,8 +35,9 @@ def card_html(card: CardView, rows: int | None = None) -> str:
     """With `rows`, tables stop there and say so, and collapsed sections are left out."""
     parts = [f"<h3>{_text(card.title)}</h3>"]
     if run := card.latest:
-        meta = [f"{run.measured_at:%Y-%m-%d %H:%M} UTC", *run.meta, *["stale"] * card.is_stale()]
+        meta = [utc_text(run.measured_at), *run.meta, *["stale"] * card.is_stale()]
         parts.append(f"<p><small>{_text(' · '.join(meta))}</small></p>")
+        parts.append(blocks_html(filter(None, [run.failure])))
         parts += [f'<p dir="auto">{_text(it)}</p>' for it in (card.question, run.claim) if it]
         parts.append(blocks_html(run.blocks, rows))
         for section in run.sections:
@@ -94,7 +97,7 @@ def _block(block: Block, rows: int | None) -> str:
             note = f" · {_phrase(block.note)}" if block.note else ""
             return f"<p>{value} {_text(block.unit or '')}{note}</p>"
         case Figure():
-            return ""
+            return _table(block.table(), rows or TREND_ROWS) if block.table else ""
         case TableBlock():
             return _table(block, rows)
         case NumberRows():
@@ -122,10 +125,9 @@ def _table(table: TableBlock, rows: int | None) -> str:
             )
         )
 
-    shown = table.rows[:rows]
+    shown, left = table.cut(rows)
     head = line("th", (column.name for column in table.columns))
     body = "".join(line("td", row) for row in shown)
-    left = len(table.rows) - len(shown)
-    rest = f"<p><small>and {left:,} more rows</small></p>" if left else ""
+    rest = f"<p><small>and {left}</small></p>" if left else ""
     right = 'style="text-align:right"'
     return f"<table {right}><thead>{head}</thead><tbody>{body}</tbody></table>{rest}"

@@ -7,6 +7,7 @@ from measure_widget.model.errors import MeasureError
 from measure_widget.model.metric import Metric
 from measure_widget.model.numbers import counted
 from measure_widget.model.run import Run
+from measure_widget.model.times import utc_text
 from measure_widget.panel.press import Handler, Press
 from measure_widget.panel.views import Action, Choice, Dialog, Input, Outcome, Text
 from measure_widget.project import Selection
@@ -31,6 +32,10 @@ def run_actions(run: Run) -> Iterator[Action]:
         yield Action(label="Include run in trends", name="include", args=args)
     else:
         yield Action(label="Exclude run from trends…", name="ask_exclude", args=args)
+
+
+def include_later(run: Run) -> Action:
+    return Action(label="Include the later run in trends", name="include", args={"run": run.run_id})
 
 
 def delete(press: Press) -> Outcome:
@@ -91,7 +96,7 @@ def _named(card: Card | Unreadable) -> str:
 def ask_note(press: Press) -> Outcome:
     run = press.project.run(press.arg("run"))
     dialog = Dialog(
-        title=f"Note on the run of {run.measured_at:%Y-%m-%d %H:%M} UTC",
+        title=f"Note on the run of {utc_text(run.measured_at)}",
         inputs=[Input(name="note", label="Note", value=run.note or "", required=False)],
         actions=[Action(label="Save", name="note", args={"run": run.run_id})],
     )
@@ -106,7 +111,7 @@ def note(press: Press) -> Outcome:
 def ask_exclude(press: Press) -> Outcome:
     run = press.project.run(press.arg("run"))
     dialog = Dialog(
-        title=f"Exclude the run of {run.measured_at:%Y-%m-%d %H:%M} UTC",
+        title=f"Exclude the run of {utc_text(run.measured_at)}",
         blocks=[Text(text="It stays in the history, but counts in no trend or delta.")],
         inputs=[Input(name="reason", label="Reason")],
         actions=[Action(label="Exclude", name="exclude", args={"run": run.run_id})],
@@ -116,7 +121,8 @@ def ask_exclude(press: Press) -> Outcome:
 
 def exclude(press: Press) -> Outcome:
     press.project.annotate(press.arg("run"), excluded=press.arg("reason"))
-    return Outcome()
+    undo = Action(label="Undo", name="include", args={"run": press.arg("run")})
+    return Outcome(notice="The run is left out of trends.", undo=undo)
 
 
 def include(press: Press) -> Outcome:

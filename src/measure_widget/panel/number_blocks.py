@@ -46,7 +46,9 @@ class Numbers:
 
     def single(self) -> Iterator[Block]:
         """The top of the card, if the run has a single number."""
-        if quantity := self._quantities.get(None):
+        if (quantity := self._quantities.get(None)) and self._run.excluded is not None:
+            yield Text(label="Excluded:", text=spoken(quantity.value, quantity.unit), tone="muted")
+        elif quantity:
             yield movement.headline(quantity, self._deltas.get(None))
             if quantity.row is not None:  # A chart of one point is never drawn as a lone bar.
                 yield Text(text=str(quantity.row), tone="muted")

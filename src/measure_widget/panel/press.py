@@ -31,7 +31,7 @@ class Press:
 
     def card(self) -> Card:
         """As the reader sees it."""
-        return self.project.card(self.id, self.request.query.branch)
+        return self.project.current(self.project.card(self.id, self.request.query.branch))
 
 
 Handler = Callable[[Press], Outcome]

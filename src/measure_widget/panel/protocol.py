@@ -35,6 +35,8 @@ class PageRequest(View):
     type: Literal["page"] = "page"
     query: Query = Field(default_factory=Query)
     after: str | None = None
+    bulk: bool = False
+    """Asks for many cards at once, where the reader is not waiting for the first."""
 
 
 class ChangesRequest(View):

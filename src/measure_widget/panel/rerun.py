@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from measure_widget.agents.requests.approval import visible
 from measure_widget.agents.requests.reruns import NeedsApproval, NeedsChoice, NoLink, Reruns
+from measure_widget.agents.requests.types import Link
 from measure_widget.model.card import Card
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.findings import MoreRuns
@@ -50,14 +52,7 @@ def rerun(press: Press) -> Outcome:
     except NeedsApproval as need:
         return _approval(press, need, "Approve and send")
     except NeedsChoice as need:
-        choices = [
-            Choice(
-                value=link.id,
-                label=f"{link_text(link)} · last active {link.active_at:%H:%M} UTC"
-                + " · busy" * bool(link.busy),
-            )
-            for link in need.links
-        ]
+        choices = [_choice(link, press.card()) for link in need.links]
         dialog = Dialog(
             title="Which agent?",
             blocks=[Text(text=str(need))],
@@ -70,6 +65,14 @@ def rerun(press: Press) -> Outcome:
         blocks: list[Block] = [Text(text=str(error))]
         return Outcome(dialog=Dialog(title="No agent to send to", blocks=blocks, actions=[copy]))
     return Outcome()
+
+
+def _choice(link: Link, card: Card) -> Choice:
+    facts = [link_text(link), f"session {link.session[:8]}…{link.session[-4:]}"]
+    facts += [f"in {Path(link.folder).name}", f"last active {link.active_at:%H:%M:%S} UTC"]
+    states = {"busy": link.busy, "filed this run": link.session == card.latest.provenance.session}
+    facts += [name for name, holds in states.items() if holds]
+    return Choice(value=link.id, label=" · ".join(facts))
 
 
 def prompt(press: Press) -> Outcome:
@@ -143,21 +146,24 @@ def ask_breakdown(press: Press) -> Outcome:
 
 
 def ask_schedule(press: Press) -> Outcome:
-    card = press.card()
-    query = card.latest.query or ""
-    current = Reruns(press.project).file.read().schedules.get(card.id)
-    every = current.every if current else card.latest.stale_after or "24h"
+    """A schedule is changed on its own branch, whichever one the card shows."""
+    reruns = Reruns(press.project)
+    current = reruns.settle([press.id]).schedules.get(press.id)
+    card = reruns.card_to_schedule(press.id, None) if current else press.card()
+    run, query = card.latest, card.latest.query or ""
+    where = f" on {run.branch}" if run.branch else ""
     text = (
-        "A linked agent that is idle will be asked to run this query, which spends its tokens. "
-        "The schedule pauses if the query changes."
+        f"A linked agent that is idle{where} will be asked to run this query, which spends its "
+        "tokens. The schedule pauses if the query changes."
     )
     start = Action(
         label="Save" if current else "Turn on",
         name="schedule",
         id=card.id,
-        args={"approve": query_hash(query)},
+        args={"approve": query_hash(query), "branch": run.branch or ""},
     )
     stop = Action(label="Turn off", name="unschedule", id=card.id, danger=True)
+    every = current.every if current else run.stale_after or "24h"
     dialog = Dialog(
         title=f"Re-run “{card.title}” on a schedule",
         blocks=[Text(text=text), Code(label="Query", text=visible(query))],
@@ -168,8 +174,9 @@ def ask_schedule(press: Press) -> Outcome:
 
 
 def schedule(press: Press) -> Outcome:
-    approve = press.request.args.get("approve")
-    Reruns(press.project).schedule(press.card(), press.arg("every"), approve)
+    reruns, args = Reruns(press.project), press.request.args
+    card = reruns.card_to_schedule(press.id, args.get("branch", press.request.query.branch))
+    reruns.schedule(card, press.arg("every"), args.get("approve"))
     return Outcome(notice="The schedule is on.")
 
 

@@ -1,17 +1,18 @@
 """The top of a report: what moved, what is stale and what is unverified."""
 
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Iterator
 from datetime import timedelta
-from functools import partial
 from itertools import islice
 
 from measure_widget.analysis.durations import spoken
 from measure_widget.model.card import Card
 from measure_widget.model.findings import Delta, JudgedQuantity
 from measure_widget.model.quantities import single_number
-from measure_widget.panel.movement import delta_text, shift_text
-from measure_widget.panel.views import Block, Items, Text
-from measure_widget.project import Project
+from measure_widget.model.times import now
+from measure_widget.panel.movement import NO_BRANCH, delta_text, shift_text
+from measure_widget.panel.views import Block, Items, StaleList, Text
+from measure_widget.project import Project, Selection
 from measure_widget.project.judging import Judging
 
 CARDS_READ = 1_000
@@ -26,32 +27,67 @@ _UNVERIFIED = {
 }
 
 
-def summary_blocks(project: Project) -> list[Block]:
-    rules: dict[str, Callable[[Card], Text | None]] = {
-        "Moved": partial(_moved, project, Judging(project)),
-        "Stale": _stale,
-        "Unverified": _unverified,
-    }
-    found: dict[str, list[Text]] = {name: [] for name in rules}
-    newest = islice(project.all_cards(), CARDS_READ)
-    for card in (card for card in newest if isinstance(card, Card)):
-        for name, rule in rules.items():
-            if text := rule(card):
-                found[name].append(text.model_copy(update={"label": f"{card.title}:"}))
-    blocks: list[Block] = []
-    for name, items in found.items():
-        items.sort(key=lambda text: text.tone not in ("bad", "warn"))
-        rest = [Text(text=f"and {len(items) - LISTED:,} more", tone="muted")]
-        listed = items[:LISTED] + rest * (len(items) > LISTED)
-        blocks.append(
-            Items(label=f"{name} ({len(items):,})", items=listed)
-            if items
-            else Text(label=f"{name}:", text="none")
-        )
-    if (total := project.count()) > CARDS_READ:
+def summary_blocks(project: Project, branch: str | None) -> list[Block | StaleList]:
+    judging, chosen = Judging(project), Selection(branch=branch)
+    branches = project.branches()
+    moved, unverified, stale = list[Text](), list[Text](), list[Card]()
+    for card in _cards(project, chosen):
+        moved += _named(card, _moved(project, judging, card), len(branches) > 1)
+        unverified += _named(card, _unverified(card))
+        stale += [card] if card.latest.stale_at else []
+        # A run on another branch must not hide what has happened on the default one.
+        default = judging.default_branch if branch is None and len(branches) > 1 else None
+        if default not in (None, card.latest.branch) and card.run_count > 2:
+            for main in _cards(project, Selection(ids=[card.id], branch=default)):
+                moved += _named(main, _moved(project, judging, main), True)
+    blocks: list[Block | StaleList] = [
+        _listed("Moved", moved, len(moved)),
+        _stale_list(stale),
+        _listed("Unverified", unverified, len(unverified)),
+    ]
+    if (total := project.count(chosen)) > CARDS_READ:
         scope = f"This covers the newest {CARDS_READ:,} of {total:,} measurements."
         blocks.append(Text(text=scope, tone="muted"))
     return blocks if total else []
+
+
+def as_of_now(blocks: list[Block | StaleList]) -> Iterator[Block]:
+    """For a page that has no script."""
+    for block in blocks:
+        if isinstance(block, StaleList):
+            count = bisect_right(block.times, now())
+            yield _listed("Stale", block.items[:count], count)
+        else:
+            yield block
+
+
+def _cards(project: Project, chosen: Selection) -> Iterator[Card]:
+    newest = islice(project.all_cards(chosen), CARDS_READ)
+    return (project.current(card) for card in newest if isinstance(card, Card))
+
+
+def _named(card: Card, text: Text | None, with_branch: bool = False) -> list[Text]:
+    where = f", on {card.latest.branch or NO_BRANCH}" if with_branch else ""
+    return [text.model_copy(update={"label": f"{card.title}{where}:"})] if text else []
+
+
+def _listed(name: str, items: list[Text], count: int) -> Block:
+    if not count:
+        return Text(label=f"{name}:", text="none")
+    listed = sorted(items, key=lambda text: text.tone not in ("bad", "warn"))[:LISTED]
+    if count > LISTED:
+        listed.append(Text(text=f"and {count - LISTED:,} more", tone="muted"))
+    return Items(label=f"{name} ({count:,})", items=listed)
+
+
+def _stale_list(cards: list[Card]) -> StaleList:
+    timed = [(at, card) for card in cards if (at := card.latest.stale_at)]
+    timed.sort(key=lambda each: each[0])
+    items = [
+        Text(label=f"{card.title}:", text=f"last measured on {card.updated_at:%Y-%m-%d}")
+        for _, card in timed[:LISTED]
+    ]
+    return StaleList(times=[at for at, _ in timed], items=items)
 
 
 def _moved(project: Project, judging: Judging, card: Card) -> Text | None:
@@ -81,12 +117,10 @@ def _urgency(quantity: JudgedQuantity, delta: Delta) -> tuple[bool, bool, float]
     return delta.verdict != "worse", quantity.name is not None, -abs(delta.percent or 0)
 
 
-def _stale(card: Card) -> Text | None:
-    return Text(text=f"last measured on {card.updated_at:%Y-%m-%d}") if card.stale else None
-
-
 def _unverified(card: Card) -> Text | None:
     seen = card.latest.verification
+    if card.latest.failure:
+        return Text(text="measuring it again failed", tone="warn")
     if not card.latest.query:
         return Text(text="no query was filed")
     if seen.status != "ran":

@@ -9,6 +9,7 @@ from measure_widget.model.numbers import format_number, plain_number
 from measure_widget.model.quantities import bodies, quantities
 from measure_widget.model.run import Run
 from measure_widget.model.table import Table
+from measure_widget.model.times import parse_time
 from measure_widget.model.units import unit_in, with_unit
 from measure_widget.panel.charts import categories
 from measure_widget.panel.views import Block, Cell, Column, TableBlock, Text
@@ -53,7 +54,12 @@ def chart_table(chart: Chart, label: str, unit: str | None) -> TableBlock:
     named = chart.x_type == "category"
     ys = [{str(p.x) if named else p.x: _y(p) for p in series.points} for series in chart.series]
     xs: list[Any] = categories(chart) if named else list({x: None for y in ys for x in y})
-    return table_view(label, [x_label, *names], [[x, *(y.get(x) for y in ys)] for x in xs])
+    times = [time for time in map(parse_time, xs) if time]
+    if chart.x_type == "time":
+        xs = [x for _, x in sorted(zip(times, xs, strict=True))]
+    table = table_view(label, [x_label, *names], [[x, *(y.get(x) for y in ys)] for x in xs])
+    table.is_timeline = len(times) == len(xs) and (not named or times == sorted(times))
+    return table
 
 
 def _y(point: Point) -> Cell | float | None:

@@ -1,6 +1,7 @@
 """One quantity's trend on each branch, as a figure."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from measure_widget.analysis.durations import fitting_unit
 from measure_widget.analysis.likeness import same_machine
@@ -10,7 +11,8 @@ from measure_widget.analysis.nature import is_timed
 from measure_widget.model.findings import Delta, Shift
 from measure_widget.model.numbers import format_quantity
 from measure_widget.model.quantities import Quantity
-from measure_widget.model.units import conversion
+from measure_widget.model.times import utc_text
+from measure_widget.model.units import conversion, with_unit
 from measure_widget.panel.clock import plotly_time
 from measure_widget.panel.movement import DIGITS, NO_BRANCH, tone_of
 from measure_widget.panel.plotting import (
@@ -23,7 +25,8 @@ from measure_widget.panel.plotting import (
     number_axis,
     short_labels,
 )
-from measure_widget.panel.views import Figure
+from measure_widget.panel.tables import table_view
+from measure_widget.panel.views import Cell, Figure, TableBlock
 
 _Row = tuple[str | None, float | None, str, str]
 """A point's x and y, what hovering over it says, and its symbol."""
@@ -55,7 +58,7 @@ def trend_figure(
         suffix["ticksuffix"] = f" {unit}"
     elif quantity.name and unit and unit != "%" and len(unit) <= 6:  # No headline is near it.
         suffix["ticksuffix"] = literal(f" {unit}")
-    return figure(
+    made = figure(
         label,
         traces,
         {"type": "date", "hoverformat": "%-d %b %Y, %H:%M:%S UTC"},
@@ -63,6 +66,26 @@ def trend_figure(
         130,
         shapes=shapes,
     )
+    made.table = partial(_table, quantity, f"Trend of {title}", lines, unit)
+    return made
+
+
+def _table(quantity: Quantity, label: str, lines: list[Line], unit: str | None) -> TableBlock:
+    points = [
+        (line.mark(number), _line_name(line), value * factor)
+        for line in lines
+        for stretch in line.stretches.get(line.key_of(quantity), ())
+        if (factor := conversion(stretch.unit, unit))
+        for number, value in zip(stretch.numbers, stretch.values, strict=True)
+    ]
+    points.sort(key=lambda point: point[0].time)
+    rows = [
+        [utc_text(mark.measured_at), name, Cell(text=(mark.commit or "")[:7]), value]
+        for mark, name, value in points
+    ]
+    table = table_view(label, ["Run", "Branch", "Commit", with_unit("Value", unit)], rows)
+    table.is_timeline = True
+    return table
 
 
 def _line_name(line: Line) -> str:

@@ -1,10 +1,13 @@
 """What the panel shows, ready to draw. Every string is literal text, never markup."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
+from measure_widget.model.numbers import counted
 from measure_widget.model.times import now
 
 Tone = Literal["plain", "muted", "good", "bad", "warn"]
@@ -42,6 +45,8 @@ class Figure(View):
     height: int
     wide: dict[str, Any] = {}
     """Parts of the layout, `height` among them, that differ where there is room."""
+    table: "SkipJsonSchema[Callable[[], TableBlock] | None]" = Field(None, exclude=True)
+    """Makes what stands in for it where nothing can be drawn, if no section does."""
 
 
 class Cell(View):
@@ -62,6 +67,17 @@ class TableBlock(View):
     label: str
     columns: list[Column]
     rows: list[list[str | Cell]]
+    is_timeline: SkipJsonSchema[bool] = Field(False, exclude=True)
+    """Its rows are oldest first, so where there is room for only some, the last ones matter."""
+
+    def cut(self, limit: int | None) -> tuple[list[list[str | Cell]], str]:
+        """So many rows, and words for the others."""
+        left = len(self.rows) - (limit or len(self.rows))
+        if left <= 0:
+            return self.rows, ""
+        if self.is_timeline:
+            return self.rows[left:], counted(left, "earlier row")
+        return self.rows[:limit], counted(left, "more row")
 
 
 class Code(View):
@@ -165,6 +181,8 @@ class RunView(View):
     meta: list[str]
     value: str | None = None
     claim: str
+    note: str | None = None
+    failure: Text | None = None
     blocks: list[Block]
     sections: list[Section]
     footer: list[Text]
@@ -199,9 +217,22 @@ class Activity(View):
     actions: list[Action] = []
 
 
+class StaleList(View):
+    """Cards go stale by the clock, so whoever draws this counts those whose time has passed."""
+
+    kind: Literal["stale"] = "stale"
+    times: list[datetime]
+    items: list[Text]
+    """The cards of the first few times."""
+
+
 class Header(View):
     project: str
     count: int
+    matching: int
+    """How many of those the reader's search and branch choose."""
+    empty: str | None = None
+    """Why there is no card, unless it is that nothing has been filed."""
     branches: list[str]
     compared: list[str] = []
     """The branches that Compare branches offers."""
@@ -209,10 +240,10 @@ class Header(View):
     links: list[Text] = []
     can_send: bool = False
     activity: dict[str, Activity] = {}
-    schedules: dict[str, Text] = {}
+    schedules: dict[str, Activity] = {}
     exports: list[Action] = []
     actions: list[Action] = []
-    summary: list[Block] = []
+    summary: list[Block | StaleList] = []
 
 
 class Choice(View):

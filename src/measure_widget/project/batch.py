@@ -67,7 +67,8 @@ class Batch:
             return self._filed_again(draft.run_id) if draft.skip_repeat else None
         self.writer.make_room()
         run = _new_run(draft)
-        if draft.only_continues and not self._naming.existing(run.title, run.query):
+        names = [(run.title, run.query), *draft.formerly]
+        if draft.only_continues and not any(self._naming.existing(*name) for name in names):
             self.unwanted += 1
             return None
         if run.metric:
@@ -128,13 +129,15 @@ class Batch:
         """A measurement that was imported under another name goes on, and keeps its query."""
         if not draft.formerly or self._naming.existing(run.title, run.query):
             return None
-        for title, query in draft.formerly:
-            earlier = self._naming.existing(title, query)
-            # Under another title, only one from before importers named their statistic.
-            if earlier and (title == run.title or earlier.statistic is None):
-                run.query = earlier.query
-                return earlier.id
-        return None
+        found = filter(None, (self._naming.existing(*name) for name in draft.formerly))
+        # Under another title, only one from before importers named their statistic. Those were
+        # told apart by their places in a file alone, so the nearest number says which it is.
+        fitting = [it for it in found if it.title == run.title or it.statistic is None]
+        if not fitting:
+            return None
+        earlier = min(fitting, key=lambda it: _distance(it.value or 0, run.value or 0))
+        run.query = earlier.query
+        return earlier.id
 
     def _id_for(self, run: Run) -> str:
         id, elsewhere = self._naming.id_for(run)
@@ -234,3 +237,7 @@ def _new_run(draft: Draft) -> Run:
         "excluded": draft.excluded,
     }
     return _BLANK_RUN.model_copy(update={name: filing.__dict__[name] for name in _CONTENT} | stamps)
+
+
+def _distance(one: float, other: float) -> float:
+    return abs(one - other) / ((abs(one) + abs(other)) or 1)

@@ -112,18 +112,20 @@ class Catalog:
         return Attached(info, False, notes)
 
     def probably_meant(self, project: Project) -> list[ProjectInfo]:
-        """Larger projects that have lost their folder, and may be this one from before a move."""
-        listed = self.projects()
-        runs = sum(it.runs for it in listed if it.key == project.key and not it.missing)
-        lost = [it for it in listed if it.missing and it.runs > runs and not it.deleted_at]
-        return [info for info in lost if self._may_be(info, project, is_empty=not runs)]
+        """The projects that have lost their folder, and may be this one from before a move."""
+        lost = [it for it in self.projects() if it.missing and it.runs and not it.deleted_at]
+        return [info for info in lost if self._may_be(info, project)]
 
-    def _may_be(self, info: ProjectInfo, project: Project, is_empty: bool) -> bool:
+    def _may_be(self, info: ProjectInfo, project: Project) -> bool:
         row = projects.find_project(self.store, info.key)
         known = Repository.from_json(row.repository if row else None)
         if known and project.checkout and project.checkout.git_dir:
             return known.is_found_in(project.checkout)
-        return is_empty or info.name == project.name
+        if info.name == project.name:
+            return True
+        # With no record of its repository, its runs tell whether it had one.
+        was_in_git = bool(self.open(info.key).branches())
+        return was_in_git == bool(project.checkout and project.checkout.git_dir)
 
     def _merge_into(self, info: ProjectInfo, row: ProjectRow, target: Project) -> list[str]:
         merge = copy_project(self.open(info.key), target, restore_purged=True)
@@ -154,8 +156,7 @@ def moved_advice(project: Project) -> str:
     info = max(meant, key=lambda it: (it.name == project.name, it.updated_at))
     return (
         f"You probably mean {info.name!r} ({counted(info.runs, 'run')}), which was at {info.key}. "
-        f"`measure-widget projects attach {quote(info.key)}` brings it here; if it is not this "
-        "project, `projects delete` puts it in the trash."
+        f"`measure-widget projects attach {quote(info.key)}` brings it here."
     )
 
 

@@ -29,6 +29,7 @@ class Drawing(NamedTuple):
     kind: str | None = None
     x_label: str | None = None
     y_label: str | None = None
+    x_type: str | None = None
 
     @property
     def is_chart(self) -> bool:
@@ -81,9 +82,15 @@ def _chart(columns: list[Column], drawing: Drawing) -> dict[str, Any]:
         "x_label": drawing.x_label or across.name,
         "y_label": drawing.y_label or (measures[0].name if len(measures) == 1 else None),
         "x_order": order or None,
+        "x_type": drawing.x_type or ("category" if across.order and _is_unsorted(order) else None),
         "time_zone": zones.pop() if len(zones) == 1 else None,
         "series": [{"name": name, "points": points} for name, points in lines.items() if points],
     }
+
+
+def _is_unsorted(order: list[Any]) -> bool:
+    """Numbers in an order of their own have no place on a number axis."""
+    return all(isinstance(it, int | float) for it in order) and order != sorted(order)
 
 
 def _measures(columns: list[Column], drawing: Drawing) -> list[Column]:

@@ -106,7 +106,9 @@ def warn_caller(notes: list[str]) -> None:
     """Once in each run of a cell. Python alone would say nothing when the cell is run again."""
     if not notes:
         return
-    caller = sys._getframe(2)
+    caller = sys._getframe()
+    while caller.f_back and caller.f_globals.get("__name__", "").startswith("measure_widget."):
+        caller = caller.f_back
     said = _said_in(getattr(_shell(), "execution_count", 0))
     for note in dict.fromkeys(notes):
         place = caller.f_code.co_filename, caller.f_lineno, caller.f_globals.get("__name__")

@@ -1,9 +1,10 @@
 """What `data=` stands for: a number, some numbers, or a data frame."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from enum import Enum
 from numbers import Number
 from typing import Any
 
@@ -11,6 +12,10 @@ from measure_widget.model import limits
 from measure_widget.model.errors import FilingError
 from measure_widget.model.units import conversion
 from measure_widget.project.drawing import MAX_ROWS, Column, Drawing, tabular_fields
+
+
+class _Nanoseconds(int):
+    """A duration that is finer than a `timedelta`."""
 
 
 def data_fields(data: Any, drawing: Drawing, unit: str | None) -> dict[str, Any]:
@@ -36,10 +41,15 @@ def _is_number(value: Any) -> bool:
 
 
 def _is_duration(value: Any) -> bool:
-    return isinstance(value, timedelta) or type(value).__name__ in ("timedelta64", "MonthDayNano")
+    return isinstance(value, timedelta | _Nanoseconds) or type(value).__name__ in (
+        "timedelta64",
+        "MonthDayNano",
+    )
 
 
 def _seconds(duration: Any) -> float:
+    if isinstance(duration, _Nanoseconds):
+        return duration / 1e9
     if type(duration).__name__ == "MonthDayNano":  # An Arrow interval.
         if duration.months:
             raise FilingError(
@@ -84,7 +94,8 @@ def _columns(data: Any, drawing: Drawing) -> list[Column]:
 
     if isinstance(data, list) and data and all(isinstance(row, dict) for row in data):
         keys = dict.fromkeys(key for row in data for key in row)
-        return [Column(str(key), [_cell(row.get(key)) for row in data]) for key in keys]
+        named = {str(key): [row.get(key) for row in data] for key in keys}
+        return [Column(name, list(map(_cell, it)), _members(it)) for name, it in named.items()]
     if is_series := nw.dependencies.is_pandas_like_series(data):
         data = data.to_frame("value" if data.name is None else data.name)
     is_numbered = False
@@ -146,11 +157,19 @@ def _column(series: Any) -> Column:
     import narwhals as nw
 
     values = series.to_numpy() if series.dtype == nw.Float32 else series.to_list()
+    if series.dtype == nw.Duration("ns") and series.implementation.is_polars():
+        values = [_Nanoseconds(it or 0) for it in series.dt.total_nanoseconds().to_list()]
     nulls = series.is_null().to_list()
     cells = [None if null else _cell(value) for value, null in zip(values, nulls, strict=True)]
     if all(isinstance(it, datetime) and it.timetz() == time() for it in cells if it is not None):
         cells = [cell and cell.date() for cell in cells]
-    return Column(str(series.name), cells, _order(series))
+    return Column(str(series.name), cells, _members(values) or _order(series))
+
+
+def _members(values: Iterable[Any]) -> list[Any] | None:
+    """Those of the enumeration that the values are from, if they are."""
+    first = next(iter(values), None)
+    return list(map(_cell, type(first))) if isinstance(first, Enum) else None
 
 
 def _order(series: Any) -> list[Any] | None:
@@ -170,6 +189,8 @@ def _cell(value: Any) -> Any:
         return None
     if kind == "Period":  # A week prints as its first and its last day.
         return str(value).partition("/")[0]
+    if isinstance(value, Enum):
+        return value.value if isinstance(value.value, str) else value.name
     if kind in ("Interval", "UUID"):
         return str(value)
     if isinstance(value, dict) and value.keys() == {"left", "right"}:  # An Interval, in Arrow.

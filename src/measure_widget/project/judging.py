@@ -13,6 +13,7 @@ from measure_widget.model.errors import MeasureError
 from measure_widget.model.findings import Delta, JudgedQuantity, MoreRuns
 from measure_widget.model.run import Run
 from measure_widget.project.reader import ProjectReader
+from measure_widget.store.branch_rows import findings_of
 from measure_widget.store.lines import StoredLines
 from measure_widget.workspace.ancestry import ancestry_at, ancestry_at_fork, branch_tips
 from measure_widget.workspace.ci import pull_request_target
@@ -67,6 +68,24 @@ class Judging:
             return Standing(card.quantities, [], None)
         lines = lines or self._project.lines(card.id)
         return self._against_default(card.latest, card.quantities, lines)
+
+    def by_counted_run(self, card: Card) -> Card:
+        """The card with its newest run that is not excluded as its latest, if it has one."""
+        lines = self._project.lines(card.id)
+        if (line := next(lines.all(card.chosen_branch), None)) is None:
+            return card
+        run = self._project.run(line.marks[-1].run_id)
+        previous = self._project.run(line.marks[-2].run_id) if line.marks[1:] else None
+        findings, quantities = findings_of(run, lines, lambda: previous)
+        facts = {"title": run.title, "updated_at": run.measured_at, "stale": run.stale}
+        counted = Card(
+            **card.model_dump(include={"id", "created_at", "run_count"}) | facts | dict(findings),
+            latest=run,
+            quantities=quantities,
+            shifts=card.stored_shifts,
+        )
+        counted.read_from(self._project, card.chosen_branch)
+        return counted
 
     def standing_of(self, run: Run, lines: StoredLines) -> Standing:
         """The same for the latest run of any line."""

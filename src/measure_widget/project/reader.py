@@ -2,8 +2,9 @@
 
 import copy
 import warnings
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from measure_widget.model.card import Card, Unreadable
@@ -11,6 +12,7 @@ from measure_widget.model.errors import MeasureError, NotFoundError, StoreError,
 from measure_widget.model.findings import Shift
 from measure_widget.model.metric import Metric
 from measure_widget.model.run import Run
+from measure_widget.project.confinement import without_parent
 from measure_widget.project.scope import Scope
 from measure_widget.store import cards, runs
 from measure_widget.store.cards import EVERYTHING, Selection
@@ -82,6 +84,14 @@ class ProjectReader:
         """With a branch, the card as that branch last measured it."""
         return self._card(self._id(), id, branch)
 
+    def current(self, card: Card) -> Card:
+        """The card as it is shown: if its latest run is excluded, by the newest one that counts."""
+        if card.latest.excluded is None:
+            return card
+        from measure_widget.project.judging import Judging
+
+        return Judging(self).by_counted_run(card)
+
     def history(
         self, id: str, limit: int | None = None, offset: int = 0, branch: str | None = None
     ) -> list[Run]:
@@ -98,12 +108,20 @@ class ProjectReader:
     ) -> Iterator[Run]:
         """`history`, streamed. With `trashed`, a measurement in the trash is read too."""
         branch = Selection(branch=branch).within(self.confinement).branch
-        return runs.load_runs(self.store, self.measurement(id, trashed), branch, limit, offset)
+        found = runs.load_runs(self.store, self.measurement(id, trashed), branch, limit, offset)
+        return found if self.confinement == EVERYTHING else self.within_reach(found)
+
+    def within_reach(self, found: Iterable[Run]) -> Iterator[Run]:
+        """The runs, without what they say of measurements outside the confinement."""
+        reaches = cache(self.reaches)
+        return (
+            run if not run.parent or reaches(run.parent) else without_parent(run) for run in found
+        )
 
     def run(self, run_id: str) -> Run:
         run = runs.find_run(self.store, self._id(), run_id)
         if run and self.reaches(run.id) and self.confinement.branch in (None, run.branch or ""):
-            return run
+            return next(self.within_reach([run]))
         raise NotFoundError(
             f"There is no run {run_id!r}. `measure-widget history ID --json` gives their ids."
         )
@@ -160,16 +178,14 @@ class ProjectReader:
         row = self.scope.row()
         return row.revision if row else 0
 
-    def changed_since(self, revision: int) -> list[str] | None:
+    def changed_since(self, revision: int, known: Container[str] = ()) -> list[str] | None:
         """The ids filed to, annotated, deleted or restored since. `None` if that cannot be told.
 
-        A purge leaves no id behind. And a card that has left a search was perhaps never in it,
-        so its id is not for a reader who is confined to that search.
+        A purge leaves no id behind. An id outside the confinement is given only if it is `known`
+        to the reader already: its card may have just left a search.
         """
-        if replace(self.confinement, ids=None) != EVERYTHING:
-            return None
         ids = cards.changed_ids(self.store, self._id(), revision)
-        return ids and list(filter(self.reaches, ids))
+        return ids and [id for id in ids if id in known or self.reaches(id)]
 
     def metrics(self) -> dict[str, Metric]:
         return load_metrics(self.checkout.top) if self.checkout else {}
@@ -205,7 +221,14 @@ class ProjectReader:
         for card in page:
             if isinstance(card, Card):
                 card.read_from(self, chosen.branch)
+                if self.confinement != EVERYTHING:
+                    self._confine(project, card)
         return page
+
+    def _confine(self, project: int, card: Card) -> None:
+        card.latest = next(self.within_reach([card.latest]))
+        if (branch := self.confinement.branch) is not None:
+            card.run_count = runs.count_on_branch(self.store, project, card.id, branch)
 
     def _card(self, project: int, id: str, branch: str | None) -> Card:
         for card in self._page(project, Selection(ids=[id], branch=branch), 1, 0):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from measure_widget.model.errors import MeasureError, StoreError
 from measure_widget.model.times import now
 from measure_widget.store import projects, runs
-from measure_widget.store.database import Database, UnconfirmedError
+from measure_widget.store.database import Database, DisconnectedError, UnconfirmedError
 from measure_widget.store.projects import ProjectRow
 from measure_widget.workspace.checkout import Checkout
 from measure_widget.workspace.git_state import remote
@@ -65,13 +65,13 @@ class Scope:
         return bool(known and self.checkout and known.is_replaced_by(self.checkout))
 
     @contextmanager
-    def changing(self) -> Iterator["Writer"]:
+    def changing(self, hurried: bool = False) -> Iterator["Writer"]:
         """One write transaction, which holds the project's lock."""
         from measure_widget.store.writer import Writer
 
         writer = None
         try:
-            with self.store.transaction():
+            with self.store.transaction(hurried):
                 notes: list[str] = []
                 writer = Writer(self.store, self.lock(notes))
                 writer.notes += notes
@@ -80,9 +80,9 @@ class Scope:
             self._confirm(writer.last_run if writer else None, error)
 
     @contextmanager
-    def restoring(self) -> Iterator["Writer"]:
+    def restoring(self, hurried: bool = False) -> Iterator["Writer"]:
         """`changing`, for new runs: they bring the project out of the trash."""
-        with self.changing() as writer:
+        with self.changing(hurried) as writer:
             if writer.project.deleted_at:
                 projects.trash_project(self.store, writer.project, trashed=False)
                 writer.notes.append(f"The project {self.name!r} was in the trash, and is restored.")
@@ -136,7 +136,7 @@ class Scope:
                 "look for that id in `measure-widget history ID --json` before you file again."
             ) from None
         if not is_stored:
-            raise StoreError(
+            raise DisconnectedError(
                 f"The connection to {self.store.location} was lost, and nothing was stored. "
                 "It is back now: try again."
             ) from None

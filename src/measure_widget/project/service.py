@@ -100,11 +100,11 @@ class Project(ProjectReader):
         return write_batch(self, work, size, dry_run)
 
     @contextmanager
-    def writing(self, dry_run: bool = False) -> Iterator["Batch"]:
+    def writing(self, dry_run: bool = False, hurried: bool = False) -> Iterator["Batch"]:
         """One transaction for a few runs. Their queries are not marked as the user's."""
         from measure_widget.project.batch import Batch
 
-        with suppress(_RollBackError), self.scope.restoring() as writer:
+        with suppress(_RollBackError), self.scope.restoring(hurried) as writer:
             yield Batch(writer, self.checkout)
             writer.save()
             if dry_run or not (writer.has_written or writer.project.deleted_at):
@@ -118,15 +118,16 @@ class Project(ProjectReader):
         excluded: str | None = None,
         verification: Verification | None = None,
         tokens: Tokens | None = None,
+        failure: str | None = None,
     ) -> Run:
-        """Change what is stamped on a run. An empty `note` or `excluded` (a reason) clears it."""
-        for name, text in (("The note", note or ""), ("The reason", excluded or "")):
+        """Change what is stamped on a run. An empty `note`, `excluded` or `failure` clears it."""
+        for name, text in (("The note", note or ""), ("The reason", excluded or failure or "")):
             too_long = (
                 len(text) > CLAIM_CHARS and f"is over the limit of {CLAIM_CHARS:,} characters"
             )
             if fault := too_long or text_fault([text]):
                 raise MeasureError(f"{name} {fault}.")
-        texts = {"note": note, "excluded": excluded}
+        texts = {"note": note, "excluded": excluded, "failure": failure}
         fields: dict[str, Any] = {
             name: text.strip() or None for name, text in texts.items() if text is not None
         }

@@ -35,7 +35,7 @@ def save_branch(
     findings, quantities = Findings(), list[JudgedQuantity]()
     if run:
         previous = partial(run_before, store, measurement, branch, order, run.environment or "")
-        findings, quantities = _findings(run, lines, previous)
+        findings, quantities = findings_of(run, lines, previous)
     store.query(
         """
         INSERT INTO branches (
@@ -59,7 +59,7 @@ def save_branch(
     )
 
 
-def _findings(
+def findings_of(
     run: Run, lines: StoredLines, previous: Callable[[], Run | None]
 ) -> tuple[Findings, list[JudgedQuantity]]:
     """`previous` gives the run before it on its line."""

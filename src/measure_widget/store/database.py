@@ -20,6 +20,10 @@ class TooSlowError(StoreError):
     """A transaction passed the time that it was allowed, and is rolled back."""
 
 
+class DisconnectedError(StoreError):
+    """The connection was lost, and nothing was stored."""
+
+
 class UnconfirmedError(StoreError):
     """The connection was lost during a commit, which may or may not have been made."""
 
@@ -64,7 +68,8 @@ class Database(ABC):
                     self._run_many(first, self._deferred.pop(first))
                 return self._run(sql, values)
             except self._driver_error as error:
-                raise StoreError(self._explain(error)) from None
+                is_lost = self._in_transaction and not self._is_open()
+                raise (DisconnectedError if is_lost else StoreError)(self._explain(error)) from None
             except UnicodeEncodeError:
                 raise MeasureError("The text holds a lone surrogate. Remove it.") from None
 
@@ -85,11 +90,14 @@ class Database(ABC):
         else:
             self.query(sql, *values)
 
-    def transaction(self) -> AbstractContextManager[None]:
-        """All or nothing, and on disk when it ends. A nested one joins the outer one."""
+    def transaction(self, hurried: bool = False) -> AbstractContextManager[None]:
+        """All or nothing, and on disk when it ends. A nested one joins the outer one.
+
+        A `hurried` one is a batch's, which must not keep the lock if its process is suspended.
+        """
         if self.read_only:
             raise StoreError("The store was opened read-only.")
-        return self._between(self._begin)
+        return self._hurried() if hurried else self._between(self._begin)
 
     def snapshot(self) -> AbstractContextManager[None]:
         """Queries inside it see one state of the store. Keep it short: writers may wait."""
@@ -101,8 +109,8 @@ class Database(ABC):
         with self._lock:
             return self._in_transaction
 
-    def hurry(self, seconds: float | None) -> None:
-        """In a transaction that others wait for: with `seconds`, give it up after that long."""
+    def limit(self, seconds: float | None) -> None:
+        """Give up the transaction if it takes longer than that from now."""
         self._deadline = seconds and time.monotonic() + seconds
 
     @contextmanager
@@ -122,6 +130,9 @@ class Database(ABC):
             finally:
                 self._in_transaction, self._deadline = False, None
                 self._deferred.clear()
+
+    def _is_open(self) -> bool:
+        return True
 
     def _commit(self) -> None:
         self.query("COMMIT")
@@ -164,6 +175,9 @@ class Database(ABC):
     @abstractmethod
     def refresh_statistics(self) -> None:
         """Tell the planner that the tables have grown a lot."""
+
+    @abstractmethod
+    def _hurried(self) -> AbstractContextManager[None]: ...
 
     @abstractmethod
     def _connect(self) -> Any: ...

@@ -32,7 +32,7 @@ def open_batch(store: Database, project: int) -> int:
 @contextmanager
 def turn(store: Database, batch: int) -> Iterator[None]:
     """One short transaction of the batch, after which others get the lock."""
-    with store.transaction():
+    with store.transaction(hurried=True):
         sql = "UPDATE batches SET active_at = ? WHERE id = ? AND active_at > 0 RETURNING id"
         if not store.query(sql, to_ticks(now()), batch):
             raise OvertakenError
@@ -73,7 +73,7 @@ def _sweep_some(store: Database, project: int, batch: int) -> bool:
         sql = f"DELETE FROM {table} WHERE {column} IN ({placeholders(values)}) {where}"
         store.query(sql, *values)
 
-    with store.transaction():
+    with store.transaction(hurried=True):
         if not store.one("SELECT 1 FROM batches WHERE id = ?", batch):  # It was shown after all.
             return False
         if ids := some("runs", "id"):

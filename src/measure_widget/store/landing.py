@@ -55,7 +55,6 @@ class Landing:
 
     def land(self, locking: Locking) -> None:
         with locking() as writer:
-            self._real.hurry(None)
             if self._project not in (0, writer.project.id):
                 raise OvertakenError
             self._project = writer.project.id
@@ -128,7 +127,6 @@ class Landing:
 
     def _show(self, batch: int, locking: Locking) -> bool:
         with locking() as writer:
-            self._real.hurry(None)
             if self._revisions()[1]:  # That is too much to catch up with under the lock.
                 return False
             self._catch_up()

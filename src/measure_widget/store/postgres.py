@@ -3,6 +3,7 @@
 import re
 import selectors
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import psycopg
@@ -12,7 +13,7 @@ from psycopg.pq import TransactionStatus
 
 from measure_widget.model.errors import StoreError
 from measure_widget.store import database
-from measure_widget.store.database import Database, Row, UnconfirmedError
+from measure_widget.store.database import Database, DisconnectedError, Row, UnconfirmedError
 
 _SCHEMA = "measure_widget"
 # So that an outage ends in an error within seconds, even when packets are dropped.
@@ -43,8 +44,10 @@ class Postgres(Database):
         super().__init__(read_only)
         try:
             self._options: dict[str, Any] = _PATIENCE | conninfo_to_dict(url) | _ENCODING
-        except (psycopg.Error, ValueError):  # Their text quotes the URL.
-            raise StoreError(_BAD_URL) from None
+        except (psycopg.Error, ValueError) as error:  # Their text may quote the URL.
+            unknown = re.search(r'invalid URI query parameter: "(\w{1,40})"', str(error))
+            cause = unknown and f"The store's URL has the unknown parameter {unknown[1]!r}."
+            raise StoreError(cause or _BAD_URL) from None
         host, port, name = (str(self._options.get(key, "")) for key in ("host", "port", "dbname"))
         # A password with a bare @ or / is parsed into these parts.
         if "@" in host + port + name or port.strip("0123456789,"):
@@ -71,10 +74,11 @@ class Postgres(Database):
     def refresh_statistics(self) -> None:
         self.query("ANALYZE (SKIP_LOCKED) measurements, branches, lines, runs, edits, labels")
 
-    def hurry(self, seconds: float | None) -> None:
-        """The server itself ends it, should this process be suspended."""
-        self.query("SET LOCAL idle_in_transaction_session_timeout = '1s'")
-        super().hurry(seconds)
+    def _hurried(self) -> AbstractContextManager[None]:
+        return self._between(f"{self._begin}; SET LOCAL idle_in_transaction_session_timeout = '1s'")
+
+    def _is_open(self) -> bool:
+        return not self._connection.broken
 
     def _connect(self) -> psycopg.Connection[Row]:
         connection = psycopg.connect(**self._options, autocommit=True)
@@ -87,7 +91,7 @@ class Postgres(Database):
             connection.execute(self._settings("SESSION"))
         return connection
 
-    def _settings(self, scope: str) -> bytes:
+    def _settings(self, scope: str) -> str:
         settings: tuple[str, ...] = (
             f"search_path = {_SCHEMA}",
             f"lock_timeout = '{database.LOCK_SECONDS}s'",
@@ -97,15 +101,13 @@ class Postgres(Database):
         )
         if self.read_only:
             settings += (f"{'default_' if scope == 'SESSION' else ''}transaction_read_only = on",)
-        return "; ".join(f"SET {scope} {setting}" for setting in settings).encode()
+        return "; ".join(f"SET {scope} {setting}" for setting in settings)
 
     def _commit(self) -> None:
         try:
             super()._commit()
-        except StoreError as error:
-            if self._connection.broken:
-                raise UnconfirmedError(str(error)) from None
-            raise
+        except DisconnectedError as error:
+            raise UnconfirmedError(str(error)) from None
 
     def _alive(self) -> bool:
         """An idle connection has something to read only when the server has hung up."""
@@ -119,12 +121,14 @@ class Postgres(Database):
         connection = self._connection
         if not self._is_pooled or connection.info.transaction_status != TransactionStatus.IDLE:
             return self._fetch(sql, values)
-        if sql.startswith("BEGIN"):
-            connection.execute(f"{sql}; ".encode() + self._settings("LOCAL"))
-            return []
-        with connection.transaction():
-            connection.execute(self._settings("LOCAL"))
-            return self._fetch(sql, values)
+        is_lone = not sql.startswith("BEGIN")
+        begin, *own = ["BEGIN"] if is_lone else sql.split("; ")
+        connection.execute("; ".join([begin, self._settings("LOCAL"), *own]))
+        try:
+            return self._fetch(sql, values) if is_lone else []
+        finally:
+            if is_lone and not connection.broken:
+                connection.execute("COMMIT")
 
     def _fetch(self, sql: str, values: Sequence[Any]) -> list[Row]:
         cursor = self._connection.execute(sql.replace("?", "%s"), values)

@@ -122,3 +122,9 @@ def update_run(store: Database, project: int, run: Run, payload: str, edited: st
 
 def _summarised(run: Run) -> tuple[int, int, str, str, int]:
     return *order_of(run), run.branch or "", run.environment or "", int(run.excluded is not None)
+
+
+def count_on_branch(store: Database, project: int, slug: str, branch: str) -> int:
+    measurement = "SELECT id FROM shown_measurements WHERE project_id = ? AND slug = ?"
+    sql = f"SELECT COUNT(*) FROM shown_runs WHERE measurement_id = ({measurement}) AND branch = ?"
+    return int(store.query(sql, project, slug, branch)[0][0])

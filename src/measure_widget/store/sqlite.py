@@ -4,10 +4,11 @@ It uses a rollback journal, not WAL, which fails on the network home folders of 
 """
 
 import os
+import signal
 import sqlite3
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,16 @@ class SQLite(Database):
 
     def refresh_statistics(self) -> None:
         """Our queries are written for the plans that SQLite picks without statistics."""
+
+    @contextmanager
+    def _hurried(self) -> Iterator[None]:
+        """Nobody can take the lock from a suspended process, so Ctrl-Z waits until it is free."""
+        with ExitStack() as stack:
+            if hasattr(signal, "pthread_sigmask"):
+                before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTSTP})
+                stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+            with self._between(self._begin):
+                yield
 
     def _connect(self) -> sqlite3.Connection:
         if not self.read_only and self._inode() is None:

@@ -104,6 +104,7 @@ def _fingerprint(top: Path, entries: list[str]) -> str:
             if path.is_file() and not path.is_symlink() and status.st_size <= room:
                 room -= status.st_size
                 digest.update(sha256(path.read_bytes()).digest())
+                digest.update(b"x" if status.st_mode & stat.S_IXUSR else b"")
             else:
                 digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
         except OSError:

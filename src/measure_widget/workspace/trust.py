@@ -22,3 +22,14 @@ def is_approved(project_key: str, query: str) -> bool:
 
 def _folder(project_key: str) -> Path:
     return private_folder("approved", query_hash(project_key))
+
+
+def copy_approvals(source_key: str, target_key: str) -> None:
+    approve(target_key, *(path.name for path in _folder(source_key).iterdir()))
+
+
+def forget(project_key: str) -> None:
+    folder = _folder(project_key)
+    for path in folder.iterdir():
+        path.unlink()
+    folder.rmdir()

@@ -37,6 +37,7 @@ function makeHost({ server, watch, cardMenu }: Props): Host {
     request: (request) => server.post("panel", { ...where(), request }),
     plotly: () => server.plotly(),
     subscribe: (listener) => watch.subscribe(listener),
+    onTrouble: (listener) => watch.onTrouble(listener),
     cardMenu: (id) => cardMenu(where(), id),
     slowHint: "Waiting for the Jupyter server…",
   };
@@ -52,7 +53,7 @@ export function Frame(props: Props) {
   const reload = () => setStamp({});
   const listed = useLoaded(
     () => server.result<{ projects: ProjectEntry[] }>("projects", {}),
-    [stamp, managing],
+    [stamp, managing, watch.error],
   );
   const ask: Ask = (request) => server.result("manage", { path: watch.place.path, request });
   const pinned = watch.place.project;
@@ -95,7 +96,7 @@ export function Frame(props: Props) {
             />
           )}
         </div>
-        {watch.error && !managing && (
+        {watch.error && !managing && !watch.project && (
           <p class="mw-error" role="alert">
             {watch.error}
           </p>

@@ -1,4 +1,4 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { Pending, Phrase } from "../../panel/Blocks";
 import { type Ask, ServicesContext } from "../../panel/context";
 import { ALL } from "../../panel/feed";
@@ -18,13 +18,17 @@ interface Props {
 
 /** Every stored project, with the buttons that the server gives each. */
 export function Projects({ host, dark, listed, ask, reload, open }: Props) {
+  const root = useRef<HTMLElement>(null);
   const [feed] = useState({ query: ALL, notify: reload });
-  const { act, show, overlay } = useOutcomes(ask, feed);
-  const services = useMemo(() => ({ host, ask, dark, act, show }), [host, ask, dark, act, show]);
+  const { act, show, overlay } = useOutcomes(ask, feed, root);
+  const given = { host, ask, dark, act, show, printing: false, offline: false };
+  const services = useMemo(() => given, Object.values(given));
   const projects = listed.result?.projects;
   return (
     <ServicesContext.Provider value={services}>
       <section
+        ref={root}
+        tabIndex={-1}
         class="mw-panel mw-fill"
         aria-label="Projects"
         style={{ colorScheme: dark ? "dark" : "light" }}

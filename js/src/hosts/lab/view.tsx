@@ -18,6 +18,7 @@ export class MeasurementsView extends Widget {
   readonly watch: Watch;
   private managing = false;
   private started = false;
+  private isDue = false;
 
   constructor(private options: Options) {
     super();
@@ -61,7 +62,14 @@ export class MeasurementsView extends Widget {
     this.watch.setVisible(false);
   }
 
+  /** Never at once: what is being drawn may itself ask for this. */
   private draw(): void {
+    if (!this.isDue) queueMicrotask(() => this.drawNow());
+    this.isDue = true;
+  }
+
+  private drawNow(): void {
+    this.isDue = false;
     if (this.isDisposed) return;
     const runs = this.watch.unseen;
     const count = runs > 99 ? "99+" : runs ? String(runs) : "";

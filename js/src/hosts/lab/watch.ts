@@ -6,6 +6,8 @@ const EVENT = "urn:measure-widget:changed";
 /** The server forgets a watch that is not renewed. Renewing also makes up for a lost event. */
 const RENEW_MS = 15_000;
 const RETRY_MS = 2000;
+/** Under this and a project's id: how many runs it had when its view was last visible. */
+const SEEN = "measure-widget:seen:";
 
 interface State {
   project: string;
@@ -24,6 +26,7 @@ export class Watch {
   onChange = () => {};
   private id = crypto.getRandomValues(new Uint32Array(2)).join();
   private listeners = new Set<() => void>();
+  private troubled = new Set<(trouble: string | null) => void>();
   private visible = false;
   private last?: State;
   private timer?: number;
@@ -52,7 +55,7 @@ export class Watch {
     if (visible === this.visible) return;
     this.visible = visible;
     this.unseen = 0;
-    if (this.last) this.last.runs = null;
+    if (this.project) localStorage.removeItem(SEEN + this.project);
     if (visible) this.notify();
     this.renew();
     this.onChange();
@@ -61,6 +64,11 @@ export class Watch {
   subscribe(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  }
+
+  onTrouble(listener: (trouble: string | null) => void): () => void {
+    this.troubled.add(listener);
+    return () => this.troubled.delete(listener);
   }
 
   end(): void {
@@ -87,16 +95,17 @@ export class Watch {
     clearTimeout(this.timer);
     while (this.outdated && !this.ended) {
       this.outdated = false;
-      const { place } = this;
+      const { place, error } = this;
       const body = { ...place, view: this.id, hidden: !this.visible };
       try {
         this.take(await this.server.result<State>("watch", body));
         this.settled = place;
-      } catch (error) {
+      } catch (failure) {
         // The cards of the place before must not pass for those of this one.
         if (place !== this.settled) this.project = null;
-        this.error = messageOf(error);
+        this.error = messageOf(failure);
       }
+      if (error !== this.error) for (const tell of this.troubled) tell(this.error);
       this.onChange();
     }
     this.renewing = false;
@@ -106,13 +115,19 @@ export class Watch {
 
   private take(state: State): void {
     const { last } = this;
-    if (state.project !== last?.project) this.unseen = 0;
-    else if (this.visible && (this.error || state.version !== last.version)) this.notify();
-    else if (!this.visible && state.runs !== null && last.runs !== null) {
-      this.unseen += Math.max(0, state.runs - last.runs);
-    }
-    const kept = state.project === last?.project ? last.runs : null;
-    this.last = { ...state, runs: state.runs ?? kept };
+    const isSame = state.project === last?.project;
+    if (isSame && this.visible && state.version !== last.version) this.notify();
+    if (this.visible) localStorage.removeItem(SEEN + state.project);
+    else if (state.runs !== null) {
+      // Fewer runs than were seen, as after a purge, start the count again.
+      const seen = Math.min(
+        Number(localStorage.getItem(SEEN + state.project) ?? state.runs),
+        state.runs,
+      );
+      localStorage.setItem(SEEN + state.project, String(seen));
+      this.unseen = state.runs - seen;
+    } else if (!isSame) this.unseen = 0;
+    this.last = state;
     this.project = state.project;
     this.error = null;
   }

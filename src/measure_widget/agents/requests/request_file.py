@@ -60,7 +60,7 @@ class RequestFileContents(Model):
     def answer(self, request: Request, run: Run) -> None:
         as_asked = request.by or query_hash(run.query or "") == request.query_hash
         self.end(request, "done", None if as_asked else "The new run has a different query.")
-        request.run_id = run.run_id
+        request.run_id, request.answered_on = run.run_id, run.branch
 
     def expire(self, links: list[Link]) -> bool:
         """Ends the requests that timed out or lost their link, and forgets old ones.

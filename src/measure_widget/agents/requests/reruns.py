@@ -2,9 +2,10 @@
 
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 
-from measure_widget.agents.requests.answers import answer_to, latest_run
+from measure_widget.agents.requests.answers import answer_to, latest_run, scheduled_run
 from measure_widget.agents.requests.approval import NeedsApproval, require_approval
 from measure_widget.agents.requests.links import branch_in, live_links, one_per_session
 from measure_widget.agents.requests.prompts import write_prompt
@@ -21,6 +22,8 @@ from measure_widget.model.findings import MoreRuns
 from measure_widget.model.run import Run
 from measure_widget.model.times import now
 from measure_widget.project import Project
+from measure_widget.store.runs import known_runs
+from measure_widget.workspace.git_state import head
 from measure_widget.workspace.trust import query_hash
 from measure_widget.workspace.user import private_folder
 
@@ -48,7 +51,8 @@ class Reruns:
     def token(self) -> str:
         """Returns a digest that changes whenever what a panel shows of links or requests does."""
         stamp, contents = self.file.stamp(), self.file.read()
-        states = [request.state for request in contents.requests.values()]
+        states: list[object] = [request.state for request in contents.requests.values()]
+        states += (schedule.next_at <= now() for schedule in contents.schedules.values())
         links = sorted(link.model_dump_json(exclude={"active_at"}) for link in self.links())
         return query_hash(repr((stamp, states, links)))
 
@@ -88,6 +92,7 @@ class Reruns:
                 waiting.expires_at = max(waiting.expires_at, request.expires_at)
                 request = waiting
             else:
+                _require_free(waiting, request)
                 contents.add(request)
         return write_prompt(run, request)
 
@@ -108,8 +113,7 @@ class Reruns:
         waiting = contents.requests.get(run.id)
         if waiting and _repeats(request, waiting) and waiting.session == link.session:
             return waiting
-        if waiting and waiting.open and waiting.link:
-            raise MeasureError(f"{run.id!r} is waiting for another answer. Wait, or cancel that.")
+        _require_free(waiting, request)
         request.link, request.session, request.client = link.id, link.session, link.client
         request.branch, request.scheduled = link.branch, scheduled
         contents.add(request)
@@ -153,18 +157,36 @@ class Reruns:
                 )
             elif request:
                 del contents.requests[id]
+        if request and request.state == "failed" and request.after_run:
+            with suppress(NotFoundError):
+                if self.project.run(request.after_run).failure:
+                    self.project.annotate(request.after_run, failure="")
 
     def fail(self, id: str, reason: str, client: str | None, session: str | None) -> None:
         """Record an agent's report that a query failed, whether or not a request asked for it."""
-        run = self.project.card(id).latest
+        project = self.project
+        branch = head(project.checkout)[0] if project.checkout else None
+        own = latest_run(project, id, branch or "")
+        run = project.current(project.card(id, branch or "" if own else None)).latest
         _require_text("reason", reason, limits.CLAIM_CHARS)
+        reason = mask_credentials(reason.strip())
         self.settle([id])
         with self.file.edit() as contents:
             request = contents.requests.get(id)
-            if request is None or request.state == "done":
+            if request is None or not (request.open or request.state == "timed_out"):
                 request = contents.requests[id] = _new_request(run, timedelta())
-                request.client, request.session = client, session
-            contents.end(request, "failed", mask_credentials(reason.strip()))
+                request.client, request.session, request.branch = client, session, branch
+            request.after_run = run.run_id
+            contents.end(request, "failed", reason)
+        if not request.by:  # With the run, so that every reader of its number is told.
+            project.annotate(run.run_id, failure=reason)
+
+    def card_to_schedule(self, id: str, branch: str | None) -> Card:
+        """A schedule stays on its branch, unless another is named."""
+        current = self.file.read().schedules.get(id)
+        if branch is None and current and scheduled_run(self.project, current):
+            branch = current.branch
+        return self.project.current(self.project.card(id, branch))
 
     def schedule(self, card: Card, every: str, approve: str | None = None) -> Schedule:
         """Turn on a schedule. Only a person may: no MCP tool or project file may reach this."""
@@ -182,7 +204,7 @@ class Reruns:
     def settle(self, ids: Iterable[str]) -> RequestFileContents:
         """End these cards' answered requests, and pause their outdated schedules."""
         # The store is read before the file is locked: a team store can be slow to answer.
-        contents = self.file.read()
+        contents = self._without_purged(ids := list(ids))
         answers, pauses = {}, {}
         for id in ids:
             request, schedule = contents.requests.get(id), contents.schedules.get(id)
@@ -190,7 +212,7 @@ class Reruns:
                 answers[request.id] = run
             if schedule is None or schedule.paused:
                 continue
-            if why := why_paused(schedule, latest_run(self.project, id, schedule.branch or "")):
+            if why := why_paused(schedule, scheduled_run(self.project, schedule)):
                 pauses[id, schedule.query_hash] = why
         if not answers and not pauses:
             return contents
@@ -200,6 +222,24 @@ class Reruns:
                     contents.answer(request, answers[request.id])
             for id, schedule in contents.schedules.items():
                 schedule.paused = pauses.get((id, schedule.query_hash), schedule.paused)
+        return contents
+
+    def _without_purged(self, ids: list[str]) -> RequestFileContents:
+        """What was asked of a purged measurement must not pass to a new one with its id."""
+        contents = self.file.read()
+        anchors = [contents.schedules[id].run_id for id in ids if id in contents.schedules]
+        anchors += [contents.requests[id].after_run for id in ids if id in contents.requests]
+        if not (wanted := set(filter(None, anchors))):
+            return contents
+        row = self.project.scope.stored()
+        if not (
+            gone := wanted - known_runs(self.project.store, row.id if row else 0, [*wanted]).keys()
+        ):
+            return contents
+        with self.file.edit() as contents:
+            schedules, requests = contents.schedules.items(), contents.requests.items()
+            contents.schedules = {id: it for id, it in schedules if it.run_id not in gone}
+            contents.requests = {id: it for id, it in requests if it.after_run not in gone}
         return contents
 
     def follow(self, request: Request) -> Request:
@@ -237,6 +277,13 @@ def _new_request(
 def _repeats(request: Request, waiting: Request) -> bool:
     asked = {"by", "more", "query_hash"}
     return waiting.open and waiting.model_dump(include=asked) == request.model_dump(include=asked)
+
+
+def _require_free(waiting: Request | None, request: Request) -> None:
+    """Only a copied prompt gives way, and only to a request for the same thing."""
+    if waiting and waiting.open and (waiting.link or waiting.by != request.by):
+        what = f"its breakdown by {waiting.by}" if waiting.by else "another answer"
+        raise MeasureError(f"{request.measurement!r} is waiting for {what}. Wait, or cancel that.")
 
 
 def _default_timeout(run: Run, more: MoreRuns | None = None) -> timedelta:

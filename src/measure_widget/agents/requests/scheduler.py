@@ -1,6 +1,6 @@
 """Sends the scheduled prompts that are due. Every server tries; the file's lock lets one do it."""
 
-from measure_widget.agents.requests.answers import latest_run
+from measure_widget.agents.requests.answers import scheduled_run
 from measure_widget.agents.requests.reruns import Reruns
 from measure_widget.agents.requests.schedules import due, idle_link, why_paused
 from measure_widget.model.errors import MeasureError
@@ -13,12 +13,7 @@ def send_due(reruns: Reruns) -> None:
     if not any(link.idle for link in links):
         return
     contents = reruns.settle(ids)
-    runs = {
-        schedule.measurement: latest_run(
-            reruns.project, schedule.measurement, schedule.branch or ""
-        )
-        for schedule in due(contents)
-    }
+    runs = {it.measurement: scheduled_run(reruns.project, it) for it in due(contents)}
     with reruns.file.edit() as contents:
         for schedule in due(contents):
             run, interval = runs.get(schedule.measurement), parse_duration(schedule.every)

@@ -26,6 +26,7 @@ def new_schedule(run: Run, every: str) -> Schedule:
         every=every.strip(),
         branch=run.branch,
         query_hash=query_hash(run.query or ""),
+        run_id=run.run_id,
         next_at=min(run.measured_at, now()) + interval,
     )
 

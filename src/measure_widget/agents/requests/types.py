@@ -55,6 +55,8 @@ class Request(Model):
     ended_at: datetime | None = None
     run_id: str | None = None
     """The run that answered the request."""
+    answered_on: str | None = None
+    """That run's branch."""
 
     @property
     def open(self) -> bool:
@@ -66,6 +68,8 @@ class Schedule(Model):
     every: str
     branch: str | None
     query_hash: str
+    run_id: str | None = None
+    """The run that it was made for. It ends when that one is purged."""
     next_at: datetime
     failures: int = 0
     """How many requests in a row brought no run."""

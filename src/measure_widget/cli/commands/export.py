@@ -1,19 +1,16 @@
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 from pydantic_core import to_json
 
 from measure_widget.cli.choosing import choose, choosing_options
 from measure_widget.cli.output import warn
+from measure_widget.cli.replacing import require_nothing_lost, written
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
-from measure_widget.project import Project, Selection, open_project
+from measure_widget.project import Project, open_project
 from measure_widget.project.catalog import moved_advice
-from measure_widget.workspace.files import replacing
 
 FORMATS = ("html", "md", "csv", "json")
 
@@ -57,7 +54,7 @@ def command(
         if chosen["ids"] or chosen["search"] or format not in ("json", ""):
             raise MeasureError("--trajectory writes one run as JSON. Give only -o FILE.json too.")
         contract = _trajectory(project, trajectory, selection.branch)
-        with _replacing(output) as stream:
+        with written(output) as stream:
             stream.write(to_json(contract, indent=2) + b"\n")
         return
     if format not in FORMATS:
@@ -65,29 +62,13 @@ def command(
             f"Cannot tell a format from the name {output}. "
             "End it in .html, .md, .csv or .json, or pass --format."
         )
-    if output.is_file() and output.stat().st_size:
-        _require_worth_replacing(output, project, selection)
-    elif not project.count() and (advice := moved_advice(project)):
+    require_nothing_lost(output, project, selection)
+    if not project.count() and (advice := moved_advice(project)):
         warn(advice)
-    with _replacing(output) as stream:
+    with written(output) as stream:
         Export(project, selection, title, base=base).write(format, stream)
     if str(output) != "-":
         warn(f"Wrote {counted(project.count(selection), 'measurement')} to {output}.")
-
-
-def _require_worth_replacing(output: Path, project: Project, selection: Selection) -> None:
-    """The file may be the only backup of what this folder no longer leads to."""
-    is_empty = not (
-        project.measurements() if selection == Selection() else project.count(selection)
-    )
-    advice = moved_advice(project)
-    if is_empty:
-        raise MeasureError(
-            f"There is nothing to export from {project.name!r}, so {output} was left as it is. "
-            + (advice or "To write an empty export, remove that file first.")
-        )
-    if advice:
-        raise MeasureError(f"{output} was left as it is, since it may hold more. {advice}")
 
 
 def _trajectory(project: Project, id: str, branch: str | None) -> dict[str, Any]:
@@ -96,20 +77,3 @@ def _trajectory(project: Project, id: str, branch: str | None) -> dict[str, Any]
     is_card = project.cards(ids=[id])
     run = project.card(id, branch).latest if is_card else project.run(id)
     return trajectory_contract(run, project.name)
-
-
-@contextmanager
-def _replacing(output: Path) -> Iterator[BinaryIO]:
-    """An export that fails leaves the earlier file as it was."""
-    if str(output) == "-":
-        yield sys.stdout.buffer
-        return
-    if output.exists() and not output.is_file():  # A pipe or a device.
-        with output.open("wb") as stream:
-            yield stream
-        return
-    try:
-        with replacing(output.resolve()) as stream:
-            yield stream
-    except OSError as error:
-        raise MeasureError(f"Cannot write {output}: {error.strerror}.") from None

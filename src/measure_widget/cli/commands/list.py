@@ -30,7 +30,7 @@ def command(words: tuple[str, ...], limit: int, offset: int, as_json: bool, **ch
     elif cards:
         judging = Judging(project)
         columns = ("ID", "TITLE", "LATEST", "CHANGE", "RUNS", "BRANCH", "UPDATED", "")
-        print_table(columns, (_row(card, judging) for card in cards), right=[2, 4])
+        print_table(columns, (_row(project.current(card), judging) for card in cards), right=[2, 4])
         if len(cards) == limit and (more := project.count(Selection(**chosen)) - offset - limit):
             say(f"{more:,} more: use --limit or --offset.", dim=True)
     elif any(chosen.values()) or offset or not limit:
@@ -47,8 +47,8 @@ def command(words: tuple[str, ...], limit: int, offset: int, as_json: bool, **ch
 def _row(card: Card, judging: Judging) -> tuple[object, ...]:
     run = card.latest
     marks = [check.code for check in run.checks]
-    if card.stale:
-        marks.insert(0, "stale")
+    states = {"failed": run.failure, "excluded": run.excluded, "stale": card.stale}
+    marks[:0] = [name for name, holds in states.items() if holds]
     when = local_time(card.updated_at)
     moved = judging.standing(card).in_brief()
     return (

@@ -74,10 +74,12 @@ def attach(catalog: Catalog, project: str | None) -> None:
 
     With no PROJECT, let this checkout's remote use its team project.
     """
+    from measure_widget.agents.requests import moving
+
     here = open_project()
     if not (project or here.scope.remote):
         raise MeasureError("Name the project to attach. `measure-widget projects` lists them.")
-    info, is_copied, notes = catalog.attach(project or here.key, here)
+    info, is_copied, notes = moving.attach(catalog, project or here.key, here)
     if is_copied:
         say(
             f"Copied {_contents(info)} to {here.key}. {info.key} is still in use, and keeps it too."

@@ -27,7 +27,7 @@ def command(
 ) -> None:
     """Print the prompt that asks an agent to re-run a measurement."""
     project = open_project()
-    card = project.card(id, branch)
+    card = project.current(project.card(id, branch))
     more = Judging(project).runs_to_settle(card) if confirm and not by else None
     prompt = with_approval(
         lambda digest: Reruns(project).prompt(card, digest, by, more),

@@ -1,13 +1,13 @@
 import sys
 from collections.abc import Callable
 from itertools import chain, islice
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, get_args
 
 import click
 
 from measure_widget.analysis.phrases import briefs, result_text
 from measure_widget.cli.output import json_option, print_json, say, warn
-from measure_widget.model.chart import KINDS
+from measure_widget.model.chart import KINDS, Axis
 from measure_widget.model.errors import FilingError
 from measure_widget.model.filing import Filing
 from measure_widget.model.flags import filing_flags, read_flags
@@ -44,6 +44,7 @@ def _filing_options(command: F) -> F:
 @click.option("--kind", type=click.Choice(list(KINDS), case_sensitive=False))
 @click.option("--x-label", help="The title of the x axis, in place of its column's name.")
 @click.option("--y-label", help="The title of the y axis, in place of its column's name.")
+@click.option("--x-type", type=click.Choice(get_args(Axis)), help="The kind of x axis.")
 @click.option(
     "--header/--no-header", default=None, help="Whether --data's first row is its header."
 )
@@ -82,7 +83,10 @@ def _from_flags(flags: dict[str, Any]) -> Filing:
         raise FilingError(
             f"Add {' and '.join(missing)}. A title says what was measured; a claim, the finding."
         )
-    drawing = [flags.pop(name, None) for name in ("x", "y", "series", "kind", "x_label", "y_label")]
+    drawing = [
+        flags.pop(name, None)
+        for name in ("x", "y", "series", "kind", "x_label", "y_label", "x_type")
+    ]
     spelling = [flags.pop(name, None) for name in ("decimal", "dates", "header")]
     if data := flags.pop("data", None):
         from measure_widget.importers.files.columns import Spelling

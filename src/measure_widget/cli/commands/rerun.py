@@ -73,7 +73,7 @@ def command(
         return
     else:
         patience = timedelta(seconds=timeout) if timeout else None
-        card = reruns.project.card(id, branch)
+        card = reruns.project.current(reruns.project.card(id, branch))
         more = Judging(reruns.project).runs_to_settle(card) if confirm and not by else None
         requests = [_send(reruns, card, session, approve, by, patience, more)]
     if wait and requests:

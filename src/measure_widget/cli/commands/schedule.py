@@ -34,7 +34,7 @@ def command(
         raise click.UsageError("Give an ID with either --every or --off, or none of them to list.")
     reruns = Reruns(open_project())
     if id and every:
-        card = reruns.project.card(id, branch)
+        card = reruns.card_to_schedule(id, branch)
         question = f"May an agent run this every {every}?"
         with_approval(lambda digest: reruns.schedule(card, every, digest), approve, question)
     elif id:

@@ -23,9 +23,11 @@ _MEDIA_TYPES = {
 }
 
 
-def _export(format: str, press: Press) -> Outcome:
+def _export(format: str, title: str | None, press: Press) -> Outcome:
     """What the reader is looking at: their search and branch apply."""
-    export = Export(press.project, press.request.query.selection(), shared=not press.is_owner)
+    export = Export(
+        press.project, press.request.query.selection(), title, shared=not press.is_owner
+    )
     return _download(f"{press.project.name} measurements", format, _text(export, format))
 
 
@@ -54,11 +56,13 @@ def _download(name: str, format: str, text: str) -> Outcome:
     return Outcome(download=Download(name=file, media_type=_MEDIA_TYPES[format], text=text))
 
 
-EXTRAS = (
-    Extra("export_html", "HTML page", "panel", partial(_export, "html")),
-    Extra("export_md", "Markdown", "panel", partial(_export, "md")),
-    Extra("export_csv", "CSV", "panel", partial(_export, "csv")),
-    Extra("export_json", "JSON", "panel", partial(_export, "json")),
-    Extra("copy_markdown", "Copy as Markdown", "card", _copy_markdown),
-    Extra("card_csv", "Save data as CSV", "card", _card_csv),
-)
+def export_buttons(title: str | None = None) -> tuple[Extra, ...]:
+    """`title` is the heading of what they export."""
+    return (
+        Extra("export_html", "HTML page", "panel", partial(_export, "html", title)),
+        Extra("export_md", "Markdown", "panel", partial(_export, "md", title)),
+        Extra("export_csv", "CSV", "panel", partial(_export, "csv", title)),
+        Extra("export_json", "JSON", "panel", partial(_export, "json", title)),
+        Extra("copy_markdown", "Copy as Markdown", "card", _copy_markdown),
+        Extra("card_csv", "Save data as CSV", "card", _card_csv),
+    )

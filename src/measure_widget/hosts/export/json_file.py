@@ -1,6 +1,7 @@
 """The JSON export: a project's runs and edits, which `import` merges into any store."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from pydantic_core import to_json
@@ -8,12 +9,13 @@ from pydantic_core import to_json
 from measure_widget.model import archive
 from measure_widget.model.edit import RUN_FIELDS, TRASHED, Edit, winners
 from measure_widget.project import Project
+from measure_widget.project.confinement import without_parent
 from measure_widget.store.cards import EVERYTHING
 from measure_widget.store.codec import encode_edited, from_ticks, readable, whole_json
 from measure_widget.store.measurements import MeasurementRow
 from measure_widget.store.merge import copies_of, head_of
 
-_PERSONAL = {"provenance": {"working_dir", "session", "user"}}
+_PERSONAL = {"provenance": {"working_dir", "folder", "session", "user", "filed_on"}}
 
 
 def archive_json(project: Project, shared: bool) -> Iterator[bytes]:
@@ -44,10 +46,13 @@ def archive_json(project: Project, shared: bool) -> Iterator[bytes]:
 
 
 def _runs(project: Project, row: MeasurementRow, shared: bool) -> Iterator[bytes]:
+    reaches = cache(project.reaches)
     for run_id, payload, edits in copies_of(project.store, row, project.confinement.branch):
         edited = encode_edited(edits)
         for run in readable(row.slug, [(run_id, payload, edited)]):
             text, log = whole_json(row.slug, payload, edited), list[Any](edits)
+            if run.parent and not reaches(run.parent):
+                text = (run := without_parent(run)).model_dump_json(exclude_defaults=True)
             if shared:
                 text = run.model_dump_json(exclude_defaults=True, exclude=_PERSONAL)
                 log = _in_force(edits)

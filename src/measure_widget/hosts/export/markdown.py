@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import assert_never
 
 from measure_widget.hosts.export.gfm import details, escape, fenced, table
-from measure_widget.model.numbers import counted
+from measure_widget.model.times import utc_text
+from measure_widget.panel.html import TREND_ROWS
 from measure_widget.panel.views import (
     Block,
     CardView,
@@ -30,8 +31,9 @@ def _card(card: CardView) -> Iterator[str]:
     if not (run := card.latest):
         yield f"This card could not be shown: {escape(card.error or '')}"
         return
-    meta = [f"{run.measured_at:%Y-%m-%d %H:%M} UTC", *run.meta, *["stale"] * card.is_stale()]
+    meta = [utc_text(run.measured_at), *run.meta, *["stale"] * card.is_stale()]
     yield f"<sub>{escape(' · '.join(meta))}</sub>"
+    yield from _blocks(filter(None, [run.failure]))
     yield from (escape(text) for text in (card.question, run.claim) if text)
     # A chart cannot be drawn here, so its table takes its place, above the caveats.
     data = [it for part in run.sections if part.key == "table" for it in part.blocks or ()]
@@ -64,7 +66,7 @@ def _block(block: Block) -> str:
             note = f"· {_phrase(block.note)}" if block.note else ""
             return (_bold(f"{block.value} {block.unit or ''}") + note).rstrip()
         case Figure():
-            return ""
+            return _table(block.table(), TREND_ROWS) if block.table else ""
         case TableBlock():
             return _table(block)
         case NumberRows():
@@ -82,10 +84,9 @@ def _block(block: Block) -> str:
             assert_never(block)
 
 
-def _table(block: TableBlock) -> str:
-    rows = [[it if isinstance(it, str) else it.text for it in row] for row in block.rows[:MAX_ROWS]]
+def _table(block: TableBlock, limit: int = MAX_ROWS) -> str:
+    shown, left = block.cut(limit)
+    rows = [[it if isinstance(it, str) else it.text for it in row] for row in shown]
     numeric = [index for index, column in enumerate(block.columns) if column.numeric]
     text = table([column.name for column in block.columns], rows, numeric)
-    if left := len(block.rows) - len(rows):
-        text += f"\n\nAnd {counted(left, 'more row')}, which the CSV export holds."
-    return text
+    return f"{text}\n\nAnd {left}, which the CSV export holds." if left else text

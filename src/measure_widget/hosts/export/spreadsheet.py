@@ -9,7 +9,7 @@ from measure_widget.model.numbers import plain_number
 from measure_widget.model.quantities import everything
 from measure_widget.model.run import Run
 from measure_widget.model.table import Table
-from measure_widget.panel.details import caveats
+from measure_widget.panel.details import caveats, failure
 
 BOM = "\ufeff"
 """Without it, Excel reads the file in the system's code page."""
@@ -59,7 +59,8 @@ def _data(run: Run) -> Iterator[tuple[str, object, object, object, str | None]]:
 
 
 def _caveats(run: Run) -> str:
-    return "\n".join("Check: " * item.check + item.text for item in caveats(run).items)
+    failed = [text.text for text in filter(None, [failure(run)])]
+    return "\n".join(failed + ["Check: " * it.check + it.text for it in caveats(run).items])
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> str:

@@ -18,7 +18,7 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 from tornado.web import HTTPError, authenticated
 
-from measure_widget.hosts.export.extras import EXTRAS
+from measure_widget.hosts.export.extras import export_buttons
 from measure_widget.hosts.lab.projects import StoredProjects, card_cell, project_id
 from measure_widget.hosts.lab.watches import Watches
 from measure_widget.model.errors import MeasureError
@@ -99,7 +99,7 @@ class _Route(APIHandler):
 
 class _PanelRoute(_Route):
     async def answer(self) -> dict[str, Any]:
-        backend = Backend(await self.project(), read_only=self.read_only, extras=EXTRAS)
+        backend = Backend(await self.project(), read_only=self.read_only, extras=export_buttons())
         return await _in_thread(backend.handle, self.body.request)
 
 

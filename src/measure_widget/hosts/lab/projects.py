@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from measure_widget.agents.requests import moving
 from measure_widget.model.errors import MeasureError, NotFoundError
 from measure_widget.model.numbers import counted
 from measure_widget.panel.protocol import ActRequest
@@ -15,7 +16,7 @@ from measure_widget.panel.views import Action, Dialog, Outcome, Text, View
 from measure_widget.project import Project, open_project
 from measure_widget.project.catalog import Catalog
 from measure_widget.store import open_store
-from measure_widget.store.projects import ProjectInfo
+from measure_widget.store.projects import ProjectInfo, find_project
 from measure_widget.workspace.user import store_location
 
 _known: dict[tuple[str, str], ProjectInfo] = {}
@@ -50,7 +51,7 @@ class StoredProjects:
 
     def open(self, id: str) -> Project:
         place = self.catalog.store.location, id
-        if place not in _known:
+        if place not in _known or not find_project(self.catalog.store, _known[place].key):
             _known[place] = self._find(id)
         return self.catalog.open(_known[place].key, _known[place].name)
 
@@ -85,7 +86,7 @@ class StoredProjects:
                 target = open_project(folder)
                 if request.args.get("target") != project_id(target.key):
                     raise MeasureError("You have moved to another folder. Cancel, and try again.")
-                _, is_copied, notes = self.catalog.attach(info.key, target)
+                _, is_copied, notes = moving.attach(self.catalog, info.key, target)
                 done = f"{'Copied' if is_copied else 'Attached'} {contents} to {target.name}."
                 return Outcome(notice=" ".join([done, *notes]))
         raise MeasureError("There is no such action. Reload the page.")
@@ -152,8 +153,10 @@ def _ask(title: str, text: str, action: Action) -> Outcome:
 
 def _ask_attach(contents: str, id: str, target: Project) -> Outcome:
     text = f"{contents} becomes the project of {target.key}"
-    if there := target.count():
-        text += f", and is merged with the {counted(there, 'measurement')} there"
+    listed = (it for it in Catalog(target.store).projects() if it.key == target.key)
+    if there := next((it for it in listed if it.runs and not it.missing), None):
+        text += f", and is merged with the {counted(there.measurements, 'measurement')} there"
+        text += ". That project is in the trash, and comes out of it" if there.deleted_at else ""
     text += ".\nFor another folder, go there in the file browser first."
     attach = Action(label="Attach", name="attach", id=id, args={"target": project_id(target.key)})
     return _ask("Re-attach this project?", text, attach)

@@ -65,6 +65,7 @@ def listed(card: Card | Unreadable) -> dict[str, Any]:
         summary
         | {"verdict": card.delta and card.delta.verdict}
         | {"metric": run.metric, "parent": run.parent, "stale": card.stale or None}
+        | {"failure": run.failure, "excluded": run.excluded}
     )
 
 

@@ -20,6 +20,7 @@ from measure_widget.hosts.mcp.connection import Caller, best_effort
 from measure_widget.hosts.mcp.recorder import Recorder
 from measure_widget.hosts.mcp.schema import STAMPED
 from measure_widget.model import limits
+from measure_widget.model.card import Card
 from measure_widget.model.errors import FilingError, MeasureError
 from measure_widget.model.filing import Filing
 from measure_widget.model.run import Run
@@ -57,13 +58,15 @@ class Tools:
         selection = Selection(
             search=asked.search, branch=asked.branch, origin=asked.origin, session=session
         )
-        page = open_project().page(selection, asked.limit + 1, asked.offset)
-        reply: Json = {"measurements": [replies.listed(card) for card in page[: asked.limit]]}
+        project = open_project()
+        page = project.page(selection, asked.limit + 1, asked.offset)
+        cards = [project.current(it) if isinstance(it, Card) else it for it in page[: asked.limit]]
+        reply: Json = {"measurements": list(map(replies.listed, cards))}
         return reply | _next_offset(asked, len(page))
 
     def get_measurement(self, arguments: Json, caller: Caller) -> Json:
         asked, project = parse(GetArguments, arguments), open_project()
-        card = project.card(asked.id, asked.branch)
+        card = project.current(project.card(asked.id, asked.branch))
         if asked.run_id:
             run = project.run(asked.run_id)
             if run.id != card.id:

@@ -1,7 +1,9 @@
 """What a notebook saves, and shows when it has no kernel."""
 
+from html import escape
 from itertools import islice
 
+from measure_widget.hosts.heading import byline
 from measure_widget.panel.backend import Backend
 from measure_widget.panel.html import card_html
 from measure_widget.panel.protocol import Query
@@ -23,9 +25,11 @@ def page_bundle(backend: Backend, query: Query) -> dict[str, str]:
     total = backend.project.count(query.selection())
     if total != len(html) or not total:
         rest = f"The newest {len(html)} of {total:,}. Run the cell to see them all."
-        plain.append(rest if total else "No measurements yet.")
-        html.append(f"<p>{plain[-1]}</p>")
-    return {"text/html": "".join(html), "text/plain": "\n\n".join(plain)}
+        plain.append(rest if total else backend.why_empty(query) or "No measurements yet.")
+        html.append(f"<p>{escape(plain[-1])}</p>")
+    as_of = byline(query.selection().within(backend.project.confinement))
+    html.append(f"<p><small>{escape(as_of)}</small></p>")
+    return {"text/html": "".join(html), "text/plain": "\n\n".join([*plain, as_of])}
 
 
 def card_text(card: CardView) -> str:
@@ -37,6 +41,7 @@ def card_text(card: CardView) -> str:
             "" if named else run.value or "",
             *(f"{it.name}: {it.value}" for it in named[:SAVED_ROWS]),
             run.claim,
+            run.failure.text if run.failure else "",
         ]
         lines += [f"{'Check' if it.check else 'Caveat'}: {it.text}" for it in caveats]
     # A terminal, or a notebook's text output, would act on control characters.

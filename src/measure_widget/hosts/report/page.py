@@ -36,13 +36,15 @@ class Report:
             "import measure_widget as mw\n"
             f"project = mw.open({str(self.project.checkout.folder)!r}, read_only=True)\n"
             f"mw.Panel(project, ids={chosen.ids!r}, search={chosen.search or ''!r}, "
-            f"branch={chosen.branch!r}, read_only=True, summary=True, layout_mode='page')"
+            f"branch={chosen.branch!r}, read_only=True, summary=True, layout_mode='page', "
+            f"title={self.title!r})"
         )
         kernel = {"name": "python3", "display_name": "Python", "language": "python"}
         cell = {"cell_type": "code", "source": source, "execution_count": None}
         return {
             "cells": [{**cell, "outputs": [], "metadata": {}}],
-            "metadata": {"kernelspec": kernel, "title": self.title, "page_css": PAGE_CSS},
+            "metadata": {"kernelspec": kernel, "title": self.title, "page_css": PAGE_CSS}
+            | {"heading": heading_html(self.title, byline(chosen, dated=False), live=True)},
             "nbformat": 4,
             "nbformat_minor": 4,
         }
@@ -53,6 +55,17 @@ class ReportHandler(TornadoVoilaHandler):  # type: ignore[misc]
 
     @authenticated
     async def get(self, path: str = "") -> None:
+        if await self._is_ready(path):
+            self.set_header("Referrer-Policy", "same-origin")
+            _ = self.xsrf_token  # Sets the cookie with which a closing page ends its kernel.
+            await super().get(path)
+
+    @authenticated
+    async def head(self, path: str = "") -> None:
+        """A page that has lost its kernel asks this before it reloads."""
+        await self._is_ready(path)
+
+    async def _is_ready(self, path: str) -> bool:
         if path:
             raise HTTPError(404)
         try:
@@ -61,14 +74,8 @@ class ReportHandler(TornadoVoilaHandler):  # type: ignore[misc]
             logging.getLogger(__name__).warning("%s", error)
             self.set_header("Refresh", str(RETRY_SECONDS))
             self.write_error(503)
-            return
-        self.set_header("Referrer-Policy", "no-referrer")
-        await super().get(path)
-
-    def add_heading(self, notebook: Any, cwd: str) -> None:
-        """Voila's hook before each viewer's kernel starts, so the date is that of the visit."""
-        report = self.settings["report"]
-        notebook.metadata.heading = heading_html(report.title, byline(report.selection, live=True))
+            return False
+        return True
 
     def get_login_url(self) -> str:
         raise HTTPError(403)

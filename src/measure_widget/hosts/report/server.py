@@ -9,15 +9,17 @@ import logging
 import os
 import socket
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from jupyter_client.kernelspec import KernelSpecManager
 from tornado.httpserver import HTTPServer
-from tornado.ioloop import IOLoop
+from tornado.ioloop import IOLoop, PeriodicCallback
 from tornado.netutil import bind_sockets
 from traitlets.config import Config
 from voila.app import Voila
@@ -29,7 +31,7 @@ from measure_widget.workspace.user import store_location
 
 USUAL_PORT = 8866
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
-_ABANDONED_SECONDS = 600
+_ABANDONED_SECONDS = 60
 _EXTENSIONS = [
     "anywidget",
     "@jupyter-widgets/jupyterlab-manager",
@@ -86,7 +88,8 @@ class _ReportServer(Voila):  # type: ignore[misc]
         ]
 
     def listen(self) -> None:
-        HTTPServer(self.app).add_sockets(self.sockets)
+        HTTPServer(self.app, xheaders=True).add_sockets(self.sockets)
+        PeriodicCallback(partial(self._end_abandoned, {}), 5_000).start()
         self.ioloop = IOLoop.current()
         self.ioloop.add_callback(self.ready)
         try:
@@ -95,6 +98,19 @@ class _ReportServer(Voila):  # type: ignore[misc]
             pass
         finally:
             self.stop()
+
+    async def _end_abandoned(self, last_seen: dict[str, float]) -> None:
+        """Jupyter ends only idle kernels, and every filing makes ours send something."""
+        kernels = {it["id"]: it["connections"] for it in self.kernel_manager.list_kernels()}
+        for id in last_seen.keys() - kernels.keys():
+            del last_seen[id]
+        for id, connections in kernels.items():
+            if connections or id not in last_seen:
+                last_seen[id] = time.monotonic()
+            elif (
+                time.monotonic() - last_seen[id] > _ABANDONED_SECONDS and id in self.kernel_manager
+            ):
+                await self.kernel_manager.shutdown_kernel(id, now=True)
 
 
 def serve(report: Report, address: Address, ready: Callable[[str], None]) -> None:
@@ -136,11 +152,8 @@ def _config(notebook: Path, address: Address) -> Config:
         allow_template_override="NO",
         allow_theme_override="NO",
         kernel_spec_manager_class=_OwnKernelOnly,
-        prelaunch_hook=ReportHandler.add_heading,
     )
     config.MappingKernelManager.update(
-        cull_idle_timeout=_ABANDONED_SECONDS,
-        cull_interval=60,
         transport_encryption="auto",  # Else other users of the machine could listen to a kernel.
     )
     return config

@@ -24,7 +24,7 @@ _NUMBER = {
     )
     for decimal, group, lakh in (".,2", ",.3")  # India groups by two, and never with dots.
 }
-_ADDRESS = re.compile(r"(?:(?:1?\d?\d|2[0-4]\d|25[0-5])(?:\.|$)){4}")
+_DOTTED = re.compile(r"(?:(?:1?\d?\d|2[0-4]\d|25[0-5])(?:\.|$)){3,4}")
 _NOT_DIGIT = re.compile(r"(?<![eE])[+-]|[^\deE+-]")
 _DECIMAL_FLAGS, _DATE_FLAGS = "--decimal . or --decimal ,", "--dates dmy or --dates mdy"
 _WIDE = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
@@ -89,10 +89,13 @@ class CellReader:
 
     def _may_group_with_dots(self, cells: list[str]) -> bool:
         """With no comma in sight, 1.234.567 may as well be a version or an address."""
-        if self._spelling.decimal == "," or any("," in cell for cell in cells):
+        filled = [cell for cell in cells if cell.lower() not in MISSING]
+        if any("," in cell for cell in filled):
             return True
-        filled = (cell for cell in cells if cell.lower() not in MISSING)
-        return self._separator != "," and not all(map(_ADDRESS.fullmatch, filled))
+        is_dotted = all(map(_DOTTED.fullmatch, filled))
+        if self._spelling.decimal == ",":
+            return not (is_dotted and all(cell.count(".") == 3 for cell in filled))
+        return self._separator != "," and not is_dotted
 
     def _decimal(self, cells: list[str]) -> str | None:
         """`None` if the file may be from either side of the decimal divide."""
@@ -169,7 +172,9 @@ def date_readings(cells: list[str]) -> _Readings:
 
 
 def _date(cell: str, formats: tuple[str, ...]) -> datetime | None:
-    for day in formats if len(cell) < 40 and len(re.findall(r"\d+", cell)) > 1 else ():
+    is_version = re.fullmatch(r"\d{4}\.(\d\.\d+|\d+\.\d)", cell)  # A date would have its zeros.
+    could_be = len(cell) < 40 and len(re.findall(r"\d+", cell)) > 1 and not is_version
+    for day in formats if could_be else ():
         for clock in _TIMES[1:] if ":" in cell else _TIMES[:1]:
             with suppress(ValueError):
                 return datetime.strptime(cell, day + clock)  # noqa: DTZ007 - it names no zone

@@ -29,6 +29,7 @@ _MAX_COLUMNS = 1_000
 _SEPARATORS = "\t;|,"
 _SAMPLE_ROWS = 200
 _RULER = re.compile(r"[-+=: ]*(?:--|==)[-+=: ]*")  # As psql draws under its header.
+_VERSION = re.compile(r"(?i)version|release|^(ver|py|python)$")
 _YEAR = re.compile(r"(19|20)\d\d")
 _TOTAL = re.compile(r"(grand )?total:?|sum", re.IGNORECASE)
 _NO_TABLE = "The data needs a header row that names its columns, then rows."
@@ -63,7 +64,7 @@ def read_table(
     names, texts = [header[at] or f"column {at + 1}" for at in kept], [cells[at] for at in kept]
     reader, lines = CellReader(spelling, separator, texts), [line for line, _ in body]
     if spelling.header is None:
-        _require_header(first, names, texts, reader)
+        _require_header(first, [header[at] for at in kept], texts, reader)
     roles = _roles(names, drawing, is_label)
 
     def typed(count: int) -> list[Column]:
@@ -74,6 +75,14 @@ def read_table(
         shown = ", ".join(map(str, others[:5])) + ", …" * (len(others) > 5)
         warnings.warn(f"Text around the table was left out: line {shown}.", stacklevel=2)
     columns = typed(len(lines))
+    across = drawing.keys(names)[0]
+    is_text = drawing.is_chart and isinstance(columns[across].cells[0], str)
+    if is_text and roles[across] is Role.KEY and reader.numbers(texts[across]):
+        warnings.warn(
+            f"{names[across]!r} stays text, since as numbers it would lose digits, as 3.10 would. "
+            "For a number axis, pass --x-type number.",
+            stacklevel=2,
+        )
     if not _ends_in_total(columns):
         return columns
     warnings.warn(f"Line {lines[-1]} totals the others, and was left out.", stacklevel=2)
@@ -122,12 +131,12 @@ def _table_part(records: list[_Record], has_header: bool | None) -> list[_Record
     """The header and its rows, without the titles above and the notes below."""
     extents = [max(i for i, cell in enumerate(cells, start=1) if cell) for _, cells in records]
     width = max(Counter(extents).items(), key=lambda item: item[::-1], default=(0, 0))[0]
-    if max(extents, default=0) > 1:
+    if has_header is not None:
+        start = 0
+    elif max(extents, default=0) > 1:
         start = next(index for index, extent in enumerate(extents) if extent >= max(width, 2))
         if start and extents[start - 1] > 1 and _has_number(records[start][1]):
             start -= 1  # The header's last name is empty.
-    elif has_header is not None:
-        start = 0
     else:  # In a lone column, the header is what stands above the first number.
         first = next((i for i, (_, cells) in enumerate(records) if _has_number(cells)), 1)
         start = max(first - 1, 0)
@@ -154,8 +163,8 @@ def _table_part(records: list[_Record], has_header: bool | None) -> list[_Record
 def _require_header(line: int, names: list[str], texts: list[list[str]], cells: CellReader) -> None:
     """A first row that looks like the rows below it may be one of them, but for years."""
     years = [name for name in names if _YEAR.fullmatch(name)]
-    for name, below in zip(names, texts, strict=True):
-        if len(years) > 1 and name in years:
+    for at, (name, below) in enumerate(zip(names, texts, strict=True)):
+        if (len(years) > 1 and name in years) or not (at or name):  # An index has no name.
             continue
         for read in (cells.numbers, date_readings):
             if (name.lower() in MISSING or read([name])) and read([name, *below]):
@@ -171,7 +180,12 @@ def _roles(names: list[str], drawing: Drawing, is_label: Callable[[str], object]
     roles = [
         Role.LABEL if at == split or is_label(it) else Role.DATA for at, it in enumerate(names)
     ]
-    if drawing.is_bar:
+    for at, name in enumerate(names):
+        if roles[at] is Role.DATA and _VERSION.search(name) and not drawing.is_chart:
+            roles[at] = Role.KEY
+    if drawing.x_type == "number":
+        roles[across] = Role.DATA
+    elif drawing.is_bar:
         roles[across] = Role.LABEL if drawing.kind else Role.LABEL_OR_DATE
     elif len(names) > 1:
         roles[across] = Role.KEY

@@ -13,10 +13,10 @@ from measure_widget.importers.source import Source
 from measure_widget.model import archive, limits
 from measure_widget.model.content import Content
 from measure_widget.model.edit import RUN_FIELDS, TRASHED, Edit
-from measure_widget.model.environments import environment_in
 from measure_widget.model.fields import EXPORTED, Model, Moment
 from measure_widget.model.filing import TOO_LARGE, require_storable
 from measure_widget.model.identity import looks_made_from
+from measure_widget.model.imported import with_stated_fields
 from measure_widget.model.problems import explain
 from measure_widget.model.run import Run
 from measure_widget.store.codec import NOT_IN_PAYLOAD, decode, encode, encode_edited
@@ -89,9 +89,7 @@ class _Runs:
             if isinstance(record.get(name), list) and len(record[name]) > _REMARKS:
                 raise SourceError(f"{name}: is over the limit of {_REMARKS:,} items")
         if self._version == 1:  # Runs of one time were in the order of the file.
-            record = {"serial": self._count} | record
-            if environment := environment_in(record.get("source")):
-                record["environment"] = environment
+            record = {"serial": self._count} | with_stated_fields(record)
         try:
             run, copy = _checked(clean(record))
         except ValidationError as error:

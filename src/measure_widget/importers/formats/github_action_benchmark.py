@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import groupby
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -20,6 +21,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SAMPLES = re.compile(r"(?m)^(?:(\d{1,15}) (?:samples|times)|(?:rounds|iterations): (\d{1,15}))$")
 _STATED = {"customBiggerIsBetter": True, "customSmallerIsBetter": False}
 _REPEATING = ("go", "googlecpp")  # These write a line for each repeat.
+_PROCS = re.compile(r"(?m)^\d+ procs$")
 _RANGE = re.compile(
     r"(?:±|\+/-|(?P<deviation>stddev:)|(?=.*%)) ?"
     r"(?P<size>\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d{1,2})?)(?P<percent>%)?"
@@ -48,11 +50,13 @@ class ActionSuiteRun(msgspec.Struct):
     commit: ActionCommit = msgspec.field(default_factory=ActionCommit)
 
 
-class _Benchmark(NamedTuple):
+class _Metric(NamedTuple):
+    """The lines of one name in a row: a benchmark's repeats."""
+
     place: str
     name: str
-    is_part: bool
-    """It is one metric of the Go benchmark before it, which holds that number too."""
+    by_position: str
+    """Its name if all lines of one name are numbered."""
     repeats: list[ActionBench]
 
 
@@ -73,33 +77,36 @@ def read(source: Source) -> Iterator[Entry]:
 
 def _benches(source: Source, suite: str, result: ActionSuiteRun) -> Iterator[Entry]:
     place = f"{suite} at {(result.commit.id or str(result.date))[:13]}"
-    seen: Counter[str] = Counter()
-    benchmarks: dict[str, _Benchmark] = {}
-    first: ActionBench | None = None
     records = ((f"{place}, benches[{index}]", it) for index, it in enumerate(result.benches))
-    for where, bench in source.shaped_records(records, ActionBench):
-        name = numbered(bench.name, seen)
-        # Go's further metrics each follow their benchmark, under a name that ends in their unit.
-        is_part = result.tool == "go" and first and bench.name == f"{first.name} - {bench.unit}"
-        if not is_part:
-            if not (first and first.name == bench.name and result.tool in _REPEATING):
-                yield from _converted(source, suite, result, benchmarks)
-                benchmarks = {}
-            first = bench
-        benchmarks.setdefault(bench.name, _Benchmark(where, name, bool(is_part), []))
-        benchmarks[bench.name].repeats.append(bench)
-    yield from _converted(source, suite, result, benchmarks)
+    lines = source.shaped_records(records, ActionBench)
+    seen: Counter[str] = Counter()
+    for _, benchmark in groupby(lines, lambda line: _benchmark_of(result.tool, line)):
+        variants: dict[str, dict[str, _Metric]] = {}
+        for where, bench in benchmark:
+            procs = _PROCS.search(str(bench.extra)) if result.tool == "go" else None
+            metrics = variants.setdefault(procs[0] if procs else "1 proc", {})
+            name = by_position = numbered(bench.name, seen)
+            if metrics is not (first := next(iter(variants.values()))) and bench.name in first:
+                name = f"{first[bench.name].name} ({procs[0] if procs else '1 proc'})"
+            metrics.setdefault(bench.name, _Metric(where, name, by_position, []))
+            metrics[bench.name].repeats.append(bench)
+        for metrics in variants.values():
+            read = partial(_entries, suite, result, list(metrics.values()))
+            yield from source.entries(((it.place, it) for it in metrics.values()), read)
 
 
-def _converted(
-    source: Source, suite: str, result: ActionSuiteRun, benchmarks: dict[str, _Benchmark]
+def _benchmark_of(tool: str, line: tuple[str, ActionBench]) -> str:
+    """Go's further metrics each follow their benchmark, under a name that ends in their unit."""
+    place, bench = line
+    return bench.name.removesuffix(f" - {bench.unit}") if tool in _REPEATING else place
+
+
+def _entries(
+    suite: str, result: ActionSuiteRun, metrics: list[_Metric], metric: _Metric
 ) -> Iterator[Entry]:
-    records = ((it.place, it) for it in benchmarks.values())
-    return source.entries(records, partial(_entries, suite, result))
-
-
-def _entries(suite: str, result: ActionSuiteRun, benchmark: _Benchmark) -> Iterator[Entry]:
-    bench, *others = repeats = benchmark.repeats
+    """The first of a benchmark's `metrics` is its card, which holds the others too."""
+    bench, *others = repeats = metric.repeats
+    is_first = metric is metrics[0]
     unit = (bench.unit or "").partition("\t")[0].strip() or None
     number = _number([it.value for it in repeats])
     extra = str(bench.extra or "")
@@ -109,7 +116,7 @@ def _entries(suite: str, result: ActionSuiteRun, benchmark: _Benchmark) -> Itera
     spread = str(bench.range) if bench.range and result.tool != "catch2" else None
     facts = [result.tool, spread and f"range {spread}", *extra.splitlines()]
     fields = {
-        "title": f"{suite}: {benchmark.name}",
+        "title": f"{suite}: {metric.name}",
         "claim": f"The result is {spoken(number['value'], unit)}.",
         "source": f"github-action-benchmark ({'; '.join(map(str, filter(None, facts)))})",
         "unit": unit,
@@ -117,13 +124,15 @@ def _entries(suite: str, result: ActionSuiteRun, benchmark: _Benchmark) -> Itera
         "sample": {"n": n} if n is not None and not others else None,
         "measured_at": _EPOCH + timedelta(milliseconds=result.date),
         "commit": result.commit.id,
-        "values": _further_metrics(result.tool, repeats) or None,
+        "values": (is_first and _further_metrics(result.tool, metrics)) or None,
         **number,
         **(interval(bench.value, _reach(spread, bench.value, n)) if spread and not others else {}),
     }
-    parts = suite, benchmark.name, result.date, result.commit.id
+    parts = suite, metric.by_position, result.date, result.commit.id
     made = draft(derived_id("github-action-benchmark", *parts), fields)
-    made.only_continues = benchmark.is_part and fields["higher_is_better"] is not None
+    made.only_continues = not is_first and fields["higher_is_better"] is not None
+    if metric.name != metric.by_position:
+        made.formerly = [(f"{suite}: {metric.by_position}", None)]
     yield Entry(made)
 
 
@@ -131,14 +140,18 @@ def _number(repeats: list[float]) -> dict[str, Any]:
     return {"value": median(repeats), "repeats": repeats if len(repeats) > 1 else None}
 
 
-def _further_metrics(tool: str, repeats: list[ActionBench]) -> dict[str, Any]:
-    """For Go, the action leaves a line's other metrics in the first one's unit."""
+def _further_metrics(tool: str, metrics: list[_Metric]) -> dict[str, Any]:
+    """The action leaves them in the first one's unit, or gives each a line, or both."""
+    first, *others = metrics
     found: dict[str, list[float]] = {}
-    for bench in repeats:
+    for bench in first.repeats:
         for metric in (bench.unit or "").split("\t")[1:]:
             text, _, unit = metric.strip().partition(" ")
             if (number := plain_number(text)) is not None:
                 found.setdefault(unit.strip(), []).append(number)
+    found = found or {
+        it.repeats[0].unit or "": [line.value for line in it.repeats] for it in others
+    }
     return {
         unit: _number(numbers) | {"unit": unit, "higher_is_better": direction}
         for unit, numbers in found.items()

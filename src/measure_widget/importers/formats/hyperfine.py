@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,6 +14,7 @@ from measure_widget.importers.entry import Entry, Finite, derived_id, draft, num
 from measure_widget.importers.formats.timings import TimingStats, stats_fields
 from measure_widget.importers.source import Records, Source, shaped
 from measure_widget.model.errors import FilingError
+from measure_widget.model.imported import FAILED
 from measure_widget.model.times import now
 from measure_widget.project import Draft
 
@@ -75,14 +76,14 @@ def read(source: Source) -> Iterator[Entry]:
     modified = min(source.modified, now().timestamp())
     saved = datetime.fromtimestamp(modified, UTC)
     if _is_csv(source):
-        yield from source.convert(
-            _csv_rows(source),
-            HyperfineResult1,
-            _HyperfineExport(HyperfineHeader(), saved).version_1,
-        )
+        rows = list(_csv_rows(source))
+        export = _HyperfineExport(HyperfineHeader(), saved, (row for _, row in rows))
+        yield from source.convert(rows, HyperfineResult1, export.version_1)
         return
-    for header, cursor in source.headed(HyperfineHeader):
-        export = _HyperfineExport(header, saved)
+    names = dict.fromkeys(("name", "command"))
+    named = [[it.pick(names) for _ in it.items_of("results")] for it in source.documents()]
+    for (header, cursor), heads in zip(source.headed(HyperfineHeader), named, strict=False):
+        export = _HyperfineExport(header, saved, heads)
         results = ((f"results[{index}]", cursor.value()) for index in cursor.items_of("results"))
         if header.schema_version == 1:
             yield from source.convert(results, HyperfineResult1, export.version_1)
@@ -115,7 +116,9 @@ def _csv_rows(source: Source) -> Records:
 class _HyperfineExport:
     """One run of hyperfine."""
 
-    def __init__(self, header: HyperfineHeader, saved: datetime) -> None:
+    def __init__(self, header: HyperfineHeader, saved: datetime, results: Iterable[Any]) -> None:
+        named = (it.get("name") or it.get("command") for it in results if isinstance(it, dict))
+        self._uses = Counter(map(str, named))
         self._metric, self._started = header.primary_metric, header.metadata.start_time
         self._saved = saved
         self._names: Counter[str] = Counter()
@@ -155,13 +158,14 @@ class _HyperfineExport:
         given = {
             key: _text(value) for key, value in (parameters or {}).items() if value is not None
         }
-        unnamed = {key: value for key, value in given.items() if not _holds(name, value)}
+        uses = self._uses[name]
+        unnamed = {key: it for key, it in given.items() if uses > 1 or not _holds(name, it)}
         title = numbered(name + _listed(unnamed), self._titles)
         by_position = numbered(name, self._names)
         caveats = [*([] if self._started else [_FILE_TIME]), *fields.get("caveats", ())]
         failure = None
-        if failures := sum(code != 0 for code in exit_codes):
-            failure = f"The command failed in {failures:,} of {len(exit_codes):,} runs."
+        if failures := sum(code not in (0, "0") for code in exit_codes):
+            failure = f"{FAILED}{failures:,} of {len(exit_codes):,} runs."
         # Not the file's time, which a copy or a checkout changes.
         run_id = derived_id("hyperfine", by_position, self._started, fields["value"])
         facts = {
@@ -172,7 +176,9 @@ class _HyperfineExport:
         }
         made = draft(run_id, fields | facts, excluded=failure)
         made.is_undated = self._started is None
-        made.formerly = [(by_position, command)] if by_position != title else []
+        if unnamed:
+            titles = [name, *(f"{name} #{number}" for number in range(2, min(uses, 100) + 1))]
+            made.formerly = [(it, command) for it in titles]
         return made
 
 
@@ -182,6 +188,7 @@ def _text(parameter: Any) -> str:
 
 def _holds(name: str, value: str) -> bool:
     """`make -j4` holds 4, and `sleep 0.4` does not."""
+    name = re.sub(r"\d?>&?\d?", " ", name)  # The numbers of a redirection are none of its values.
     if re.fullmatch(r"[\d.]+", value):
         return value in re.findall(r"\d+(?:\.\d+)*", name)
     return bool(value) and bool(re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", name))

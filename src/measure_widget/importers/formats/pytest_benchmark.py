@@ -10,7 +10,7 @@ import msgspec
 from measure_widget.importers.entry import Entry, derived_id, draft
 from measure_widget.importers.formats.timings import TimingStats, stats_fields
 from measure_widget.importers.source import Source
-from measure_widget.model.environments import environment_in
+from measure_widget.model.imported import environment_in
 
 _UNKNOWN = (None, "unversioned", "unknown", "(unknown)", "(detached head)", "HEAD")
 

@@ -11,8 +11,8 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from measure_widget.model.edit import RUN_FIELDS, TRASHED, Edit
-from measure_widget.model.environments import environment_in
 from measure_widget.model.identity import looks_made_from
+from measure_widget.model.imported import with_stated_fields
 from measure_widget.store.codec import from_ticks, rank
 from measure_widget.store.database import Database
 
@@ -187,8 +187,7 @@ def _move_runs(store: Database, old_id: int, measurement: int, project: int) -> 
                 title = str(run.get("title")) if seq == 1 else title
                 edited = {name: run.pop(name) for name in RUN_FIELDS if name in run}
                 run.pop("id", None)
-                if environment := environment_in(run.get("source")):
-                    run["environment"] = environment
+                environment = run.get("environment")
                 payload = to_json(run | {"serial": serial}).decode()
             at = from_ticks(newest)
             for name, value in edited.items():
@@ -207,7 +206,7 @@ def _parsed(payload: str) -> dict[str, Any] | None:
         run = from_json(payload)
     except (ValueError, TypeError):
         return None
-    return run if isinstance(run, dict) else None
+    return with_stated_fields(run) if isinstance(run, dict) else None
 
 
 def _add_edit(store: Database, project: int, measurement: int, run_id: str, edit: Edit) -> None:
