@@ -1,5 +1,6 @@
 """Keep, question and re-run the numbers that coding agents report."""
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +42,13 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    is_collecting = gc.isenabled()
+    gc.disable()  # In a kernel, looking for cycles is a fifth of the import.
+    try:
+        globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    finally:
+        if is_collecting:
+            gc.enable()
     return globals()[name]
 
 

@@ -1,5 +1,6 @@
 """A page that is no longer live says so, recovers if it can, and leaves no process behind."""
 
+import json
 import re
 import subprocess
 import sys
@@ -53,10 +54,12 @@ def test_a_notebook_is_saved_as_it_was_on_the_screen(page, site):
     expect(saved).to_contain_text([re.compile(r"Filed below.*11.*As of \d+ \w+ 20\d\d", re.S)] * 2)
 
 
-def kernels():
+def kernel_of(page):
+    """The process that serves the page."""
+    config = page.evaluate("document.getElementById('jupyter-config-data').textContent")
     children = psutil.Process().children(recursive=True)
     running = (it for it in children if it.status() != psutil.STATUS_ZOMBIE)
-    return [it for it in running if "ipykernel_launcher" in it.cmdline()]
+    return next(it for it in running if json.loads(config)["kernelId"] in " ".join(it.cmdline()))
 
 
 def test_behind_tls_the_report_outlives_a_restart_and_ends_its_kernels(browser, site, tmp_path):
@@ -81,9 +84,9 @@ def test_behind_tls_the_report_outlives_a_restart_and_ends_its_kernels(browser, 
             with page.expect_download() as download:
                 choose(panel, "Markdown", menu="Export")
             assert download.value.path().read_text().startswith("## Week 12")
-            during = len(kernels())
+            kernel = kernel_of(page)
             page.goto("about:blank")
-            until(lambda: len(kernels()) == during - 1)
+            until(lambda: not kernel.is_running())
 
 
 def test_a_report_that_was_offline_catches_up(page, site):

@@ -94,7 +94,9 @@ async function start() {
     const cards = rest.slice(0, size);
     const own = {
       matching: shown.length,
-      empty: query.id ? "The measurement that this link names is not here." : "No measurement matches",
+      empty: query.id
+        ? "The measurement that this link names is not here."
+        : "No measurement matches",
       summary: query.branch ? (summaries.get(query.branch) ?? []) : header.summary,
     };
     const more = rest.length > cards.length;

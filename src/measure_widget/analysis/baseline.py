@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import count, repeat
 from typing import NamedTuple
 
 from measure_widget.analysis.likeness import same_machine
@@ -63,7 +65,8 @@ class Baseline:
         """With the run alone, and with those of its code state. `timed` keeps to one machine."""
         machine = run.mark.machine if timed else None
         others = [it for it in _points(run.line, machine) if it.number != run.number]
-        new = [it for it in others if it.number < run.number and together(it.mark, run.mark)]
+        of_commit = [it for it in others if it.mark.commit == run.mark.commit is not None]
+        new = [it for it in of_commit if it.number < run.number and together(it.mark, run.mark)]
         pooled = {it.mark.run_id for it in new}
 
         if self.branch is not None:
@@ -124,8 +127,7 @@ class Baseline:
     def _before(self, run: LineRun, points: list[LineRun]) -> list[LineRun]:
         """The runs of earlier code: by git, or else by when each commit was first measured."""
         commit = run.mark.commit
-        code_state = run.mark.code_state
-        if all(it.mark.code_state == code_state for it in points):
+        if {(it.mark.commit, it.mark.changes or "") for it in points} <= {run.mark.code_state}:
             return [it for it in points if it.number < run.number]
         first_seen = {mark.commit: number for number, mark in reversed(run.line.numbered())}
 
@@ -187,8 +189,11 @@ class Baseline:
 def _points(line: Line | None, machine: str | None) -> list[LineRun]:
     if line is None:
         return []
-    marks = enumerate(line.marks, start=line.first)
-    return [LineRun(line, n, mark) for n, mark in marks if same_machine(mark.machine, machine)]
+    fields = zip(repeat(line), count(line.first), line.marks)
+    points = list(map(partial(tuple.__new__, LineRun), fields))  # A third of `LineRun`'s own time.
+    if machine is None or {mark.machine for mark in line.marks} <= {machine, None}:
+        return points
+    return [it for it in points if same_machine(it.mark.machine, machine)]
 
 
 def _without_experiments(points: list[LineRun]) -> list[LineRun]:
@@ -197,10 +202,12 @@ def _without_experiments(points: list[LineRun]) -> list[LineRun]:
 
 def together(one: Mark, other: Mark) -> bool:
     """Whether two runs were made at one code state, within hours. With no commit, none are."""
-    if not one.commit or one.commit != other.commit:
-        return False
-    is_same = one.changes == other.changes or not (one.changes or other.changes)
-    return is_same and abs(one.time - other.time) <= TOGETHER_SECONDS
+    return (
+        one.commit == other.commit
+        and bool(one.commit)
+        and (one.changes or "") == (other.changes or "")
+        and -TOGETHER_SECONDS <= one.time - other.time <= TOGETHER_SECONDS
+    )
 
 
 def _short(mark: Mark) -> str:

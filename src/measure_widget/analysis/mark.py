@@ -1,6 +1,7 @@
 """What a summary keeps of a run, apart from its numbers."""
 
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import cycle
 from typing import Any, NamedTuple, Self
 
@@ -52,4 +53,4 @@ def packed(marks: list[Mark]) -> list[tuple[Any, ...]]:
 
 def unpacked(columns: list[list[Any]]) -> list[Mark]:
     run_ids, *others = columns
-    return list(map(Mark._make, zip(run_ids, *map(cycle, others), strict=False)))
+    return list(map(partial(tuple.__new__, Mark), zip(run_ids, *map(cycle, others), strict=False)))

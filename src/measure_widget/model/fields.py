@@ -160,11 +160,29 @@ def _read_by(read: Callable[[Any], Any]) -> GetPydanticSchema:
     return GetPydanticSchema(schema)
 
 
+def _unless_stored(stored: core_schema.CoreSchema) -> GetPydanticSchema:
+    """Only what we wrote ourselves is validated as JSON text. `stored` reads it without Python."""
+    return GetPydanticSchema(
+        lambda source, handler: core_schema.json_or_python_schema(
+            stored, careful := handler(source), serialization=careful.get("serialization")
+        )
+    )
+
+
 Text = Annotated[str, Field(max_length=limits.FILING_BYTES)]
-Name = Annotated[str, Field(max_length=limits.NAME_CHARS), AfterValidator(_name)]
+Name = Annotated[
+    str,
+    Field(max_length=limits.NAME_CHARS),
+    AfterValidator(_name),
+    _unless_stored(core_schema.str_schema(max_length=limits.NAME_CHARS)),
+]
 Number = Annotated[int | float, _read_by(as_number)]
 Count = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(as_number)]
 Cell = Annotated[str | bool | int | float | None, _read_by(_cell)]
 Position = Annotated[str | int | float, _read_by(_position)]
-Moment = Annotated[datetime, BeforeValidator(_moment)]
+Moment = Annotated[
+    datetime,
+    BeforeValidator(_moment),
+    _unless_stored(core_schema.datetime_schema(tz_constraint="aware")),
+]
 Duration = Annotated[str, AfterValidator(_duration)]

@@ -15,9 +15,7 @@ from measure_widget.model.errors import MeasureError, NotFoundError, StoreError
 from measure_widget.model.run import Run
 from measure_widget.panel import manage, rerun
 from measure_widget.panel.agent_status import add_agents
-from measure_widget.panel.branches import branch_comparison, default_pair
 from measure_widget.panel.cards import Presenter
-from measure_widget.panel.comparison import comparison_blocks
 from measure_widget.panel.guard import OWNER, READER, Button, Guard
 from measure_widget.panel.press import Press
 from measure_widget.panel.protocol import (
@@ -205,9 +203,13 @@ class Backend:
                 blocks = self._presenter().section(run, request.key, request.on_card)
                 return Blocks(blocks=blocks)
             case CompareRequest():
+                from measure_widget.panel.comparison import comparison_blocks
+
                 runs = [self._run(request.id, run_id) for run_id in request.run_ids]
                 return Blocks(blocks=list(comparison_blocks(*runs)))
             case BranchesRequest():
+                from measure_widget.panel.branches import branch_comparison, default_pair
+
                 pair = default_pair(self.project, request.branch, request.base)
                 return branch_comparison(self.project, *pair)
             case ActRequest():

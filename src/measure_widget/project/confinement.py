@@ -2,13 +2,13 @@
 
 from measure_widget.model.run import Check, Run
 
-_OFF_PARENT = Check(
-    code="segments_mismatch",
-    message="The segments do not add up to the number that they explain.",
-)
+_OFF_PARENT = "The segments do not add up to the number that they explain."
 
 
 def without_parent(run: Run) -> Run:
     """A breakdown names its parent, and a check may give that one's title and value."""
-    checks = [_OFF_PARENT if it.code == _OFF_PARENT.code else it for it in run.checks]
+    checks = [
+        Check(code=it.code, message=_OFF_PARENT) if it.code == "segments_mismatch" else it
+        for it in run.checks
+    ]
     return run.model_copy(update={"parent": None, "checks": checks})

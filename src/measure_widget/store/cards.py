@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any
 
 from pydantic_core import from_json
@@ -58,7 +59,7 @@ def list_cards(
     rows = store.query(
         f"""
         SELECT page.slug, page.created_at, page.run_count, page.shifts, page.findings,
-            page.quantities, r.payload, r.edited
+            page.quantities, r.payload, r.edited, page.place
         FROM (
             SELECT m.id, m.project_id, m.slug, m.created_at, m.place, m.run_count, m.shifts,
                 b.findings, b.quantities, b.latest_run
@@ -66,11 +67,11 @@ def list_cards(
         ) page
         LEFT JOIN shown_runs r ON r.project_id = page.project_id AND r.run_id = page.latest_run
             AND +r.measurement_id = page.id
-        ORDER BY page.created_at DESC, page.place DESC
         """,
         *values,
         *page_bounds(limit, offset),
     )
+    rows.sort(key=itemgetter(1, -1), reverse=True)  # The database would copy every payload to sort.
     return [_card(row, chosen.branch) for row in rows]
 
 
@@ -139,7 +140,7 @@ def _source(store: Database, project: int, chosen: Selection) -> tuple[str, list
     ]
     searched = "m.search" if chosen.branch is None else "b.search"
     words = (chosen.search or "").casefold().split(maxsplit=_SEARCH_WORDS)
-    terms += [(f"{store.words['find']}({searched}, ?) > 0", word) for word in words]
+    terms += [store.holding(searched, word) for word in words]
     filed_by = "m.id IN (SELECT measurement_id FROM labels WHERE project_id = ? AND label = ?)"
     for kind, name in (("origin", chosen.origin), ("session", chosen.session)):
         if name is not None:
@@ -162,7 +163,7 @@ def _source(store: Database, project: int, chosen: Selection) -> tuple[str, list
 
 
 def _card(row: Row, branch: str | None) -> Card | Unreadable:
-    slug, created_at, run_count, shifts, findings, quantities, payload, edited = row
+    slug, created_at, run_count, shifts, findings, quantities, payload, edited, _ = row
     try:
         run = decode(slug, payload, edited)
         shifts = from_json(shifts)

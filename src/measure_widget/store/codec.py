@@ -2,8 +2,10 @@
 
 import warnings
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import to_json
@@ -84,11 +86,18 @@ def whole_json(slug: str, payload: str, edited: str | None) -> str:
 
 def decode(slug: str, payload: str, edited: str | None) -> Run:
     text = whole_json(slug, payload, edited)
-    run = Run.model_validate_json(text, context=VALIDATED, extra="ignore")
+    run: Run = _validator()(text, context=VALIDATED, extra="ignore")
     # The server that was to settle it has been killed.
     if edited and run.verification.status == "pending" and now() - run.measured_at > _PENDING_FOR:
         run.verification = Verification()
     return run
+
+
+@cache
+def _validator() -> Callable[..., Any]:
+    """`Run.model_validate_json`, without the Python around it: a history has thousands of runs."""
+    Run.model_rebuild()
+    return Run.__pydantic_validator__.validate_json
 
 
 def readable(slug: str, rows: Iterable[Row]) -> Iterator[Run]:

@@ -165,6 +165,10 @@ class Database(ABC):
     def tables(self) -> list[str]: ...
 
     @abstractmethod
+    def holding(self, column: str, text: str) -> tuple[str, str]:
+        """The condition that a column holds the text, and its one parameter."""
+
+    @abstractmethod
     def lock_schema(self) -> None:
         """Keep other processes from creating or migrating the store until the transaction ends."""
 

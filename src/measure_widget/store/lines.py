@@ -59,9 +59,9 @@ class StoredLines:
 
     def holding(self, commit: str) -> Iterator[Line]:
         """The lines of any branch that may have a run of this commit."""
-        sql = "SELECT branch, environment FROM lines WHERE measurement_id = ? "
-        sql += "AND {find}(state, ?) > 0"
-        rows = self._store.query(sql.format_map(self._store.words), self._measurement.id, commit)
+        holds, word = self._store.holding("state", commit)
+        sql = f"SELECT branch, environment FROM lines WHERE measurement_id = ? AND {holds}"
+        rows = self._store.query(sql, self._measurement.id, word)
         return filter(None, (self.get(*place) for place in sorted(rows)))
 
     def save(self, line: Line) -> None:

@@ -34,7 +34,7 @@ _BAD_URL = (
 
 class Postgres(Database):
     shared = True
-    words = {"serial": "BIGSERIAL PRIMARY KEY", "find": "strpos"}  # noqa: RUF012
+    words = {"serial": "BIGSERIAL PRIMARY KEY"}  # noqa: RUF012
     _driver_error = psycopg.Error
     _begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
     _begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ"
@@ -60,6 +60,9 @@ class Postgres(Database):
         if names and not self.query("SELECT has_schema_privilege(?, 'USAGE')", _SCHEMA)[0][0]:
             raise StoreError(self._denied(f"no USAGE on schema {_SCHEMA}"))
         return names
+
+    def holding(self, column: str, text: str) -> tuple[str, str]:
+        return f"strpos({column}, ?) > 0", text
 
     def lock_schema(self) -> None:
         self.query("SELECT pg_advisory_xact_lock(hashtext(?))", _SCHEMA)

@@ -4,6 +4,7 @@ It uses a rollback journal, not WAL, which fails on the network home folders of 
 """
 
 import os
+import re
 import signal
 import sqlite3
 import time
@@ -36,7 +37,7 @@ _CAUSES = {
 
 class SQLite(Database):
     shared = False
-    words = {"serial": "INTEGER PRIMARY KEY", "find": "instr"}  # noqa: RUF012
+    words = {"serial": "INTEGER PRIMARY KEY"}  # noqa: RUF012
     _driver_error = sqlite3.Error
     _begin, _begin_snapshot = "BEGIN IMMEDIATE", "BEGIN"
 
@@ -48,6 +49,11 @@ class SQLite(Database):
 
     def tables(self) -> list[str]:
         return [name for (name,) in self.query("SELECT name FROM sqlite_master")]
+
+    def holding(self, column: str, text: str) -> tuple[str, str]:
+        """GLOB takes half the time of `instr`."""
+        literal = re.sub(r"[*?\[]", r"[\g<0>]", text)
+        return f"{column} GLOB ?", f"*{literal}*"
 
     def lock_schema(self) -> None:
         """Every write transaction holds the whole file."""
@@ -81,7 +87,6 @@ class SQLite(Database):
         connection = sqlite3.connect(
             self._path, timeout=0, isolation_level=None, check_same_thread=False
         )
-        connection.text_factory = lambda text: text.decode(errors="replace")
         # Leaving WAL would rewrite a file that may not be ours.
         is_wal = _patiently(connection, "PRAGMA journal_mode") == [("wal",)]
         for setting in (
@@ -107,7 +112,7 @@ class SQLite(Database):
 
     def _inode(self) -> int | None:
         try:
-            return self._path.stat().st_ino
+            return os.stat(self.location).st_ino  # noqa: PTH116 - before every query
         except OSError:
             return None
 
@@ -115,6 +120,13 @@ class SQLite(Database):
         return self._file == self._inode()
 
     def _run(self, sql: str, values: Sequence[Any]) -> list[Row]:
+        try:
+            return _patiently(self._connection, sql, values)
+        except sqlite3.OperationalError as error:
+            if hasattr(error, "sqlite_errorcode"):
+                raise
+        # A text is damaged. Reading every text this way would take a quarter longer.
+        self._connection.text_factory = lambda text: text.decode(errors="replace")
         return _patiently(self._connection, sql, values)
 
     def _run_many(self, sql: str, rows: list[Row]) -> None:
@@ -162,7 +174,8 @@ def _patiently(connection: sqlite3.Connection, sql: str, values: Sequence[Any] =
         try:
             return connection.execute(sql, values).fetchall()
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
         time.sleep(nap)
         nap = min(2 * nap, _LONGEST_NAP)

@@ -86,6 +86,8 @@ class Summary:
         tip, newest = self._tip(branch), self._tip(self.row.branch).order
         if tip.order and (order < tip.order or tip.run is None):  # Back-filled, or after damage.
             self._outdated.add(branch)
+        if tip.run and not self._labels:  # Those are stored already.
+            self._labels |= _labels_of(tip.run)
         if tip.order is None or order > tip.order:
             tip.order, tip.run = order, run
         if branch not in self._outdated and run.excluded is None:
@@ -198,9 +200,7 @@ class Summary:
         return _Tip((row[0], row[1]), next(readable(self.row.slug, [row[2:]]), None))
 
     def _label(self, run: Run) -> None:
-        stamps = run.provenance
-        labels = {"origin": stamps.origin, "session": stamps.session, "filed": filed_label(run)}
-        for label in {f"{kind}:{name}" for kind, name in labels.items() if name} - self._labels:
+        for label in _labels_of(run) - self._labels:
             self._labels.add(label)
             sql = "INSERT INTO labels VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
             self._store.insert_later(sql, self.row.project, label, self.row.id)
@@ -273,6 +273,12 @@ class Summary:
 def filed_label(run: Run) -> str:
     """What was filed, and where. Measurements of two stores that share this are the same one."""
     return f"{identity_of(run.title, run.query)} {run.provenance.folder or '.'}"
+
+
+def _labels_of(run: Run) -> set[str]:
+    stamps = run.provenance
+    labels = {"origin": stamps.origin, "session": stamps.session, "filed": filed_label(run)}
+    return {f"{kind}:{name}" for kind, name in labels.items() if name}
 
 
 def _line_of(shift: dict[str, Any]) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """The queries that may go to an agent unasked: those this user filed verbatim, or approved."""
 
+import os
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,9 +12,10 @@ def query_hash(query: str) -> str:
 
 
 def approve(project_key: str, *hashes: str) -> None:
-    folder = _folder(project_key)
-    for digest in hashes:
-        (folder / digest).touch()
+    folder = _folder(project_key) if hashes else None
+    for path in (f"{folder}/{digest}" for digest in hashes):
+        if not os.path.exists(path):  # noqa: PTH110 - every filing passes here
+            Path(path).touch()
 
 
 def is_approved(project_key: str, query: str) -> bool:

@@ -178,7 +178,7 @@ def spending(thread: Thread, lines: Iterable[bytes]) -> Iterator[Response | Clie
     for line in lines:
         # Usage follows a message's content, and searching backwards is also the faster way.
         spends = line.rfind(b'"input_tokens"') >= 0
-        if not (spends or (len(line) < _TOTAL_ROW_BYTES and b'"cost-state"' in line)):
+        if not (spends or (len(line) < _TOTAL_ROW_BYTES and line.rfind(b"totalCostUSD") >= 0)):
             continue
         row = decode(_SPENDING, line)
         if row is None:

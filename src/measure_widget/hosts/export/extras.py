@@ -1,11 +1,8 @@
-"""The panel's export buttons."""
+"""The panel's export buttons. The formats load when one is pressed, so a panel opens sooner."""
 
 import io
 from functools import partial
 
-from measure_widget.hosts.export.formats import Export
-from measure_widget.hosts.export.markdown import card_markdown
-from measure_widget.hosts.export.spreadsheet import table_csv
 from measure_widget.model.identity import slugify
 from measure_widget.model.quantities import bodies
 from measure_widget.panel.backend import Extra
@@ -25,29 +22,33 @@ _MEDIA_TYPES = {
 
 def _export(format: str, title: str | None, press: Press) -> Outcome:
     """What the reader is looking at: their search and branch apply."""
-    export = Export(
-        press.project, press.request.query.selection(), title, shared=not press.is_owner
-    )
-    return _download(f"{press.project.name} measurements", format, _text(export, format))
+    text = _text(press, press.request.query.selection(), format, title)
+    return _download(f"{press.project.name} measurements", format, text)
 
 
 def _copy_markdown(press: Press) -> Outcome:
+    from measure_widget.hosts.export.markdown import card_markdown
+
     view = Presenter(press.project, READER, whole=True).card(press.card())
     return Outcome(clipboard=card_markdown(view), notice="Copied as Markdown.")
 
 
 def _card_csv(press: Press) -> Outcome:
     """A card that is only a table keeps its columns. Any other gives the data of all its runs."""
+    from measure_widget.hosts.export.spreadsheet import table_csv
+
     run = press.card().latest
     if run.table and bodies(run) == ["table"]:
         return _download(run.id, "csv", table_csv(run, run.table))
     chosen = Selection(ids=[run.id], branch=press.request.query.branch)
-    return _download(run.id, "csv", _text(Export(press.project, chosen), "csv"))
+    return _download(run.id, "csv", _text(press, chosen, "csv"))
 
 
-def _text(export: Export, format: str) -> str:
+def _text(press: Press, chosen: Selection, format: str, title: str | None = None) -> str:
+    from measure_widget.hosts.export.formats import Export
+
     stream = io.BytesIO()
-    export.write(format, stream)
+    Export(press.project, chosen, title, shared=not press.is_owner).write(format, stream)
     return stream.getvalue().decode()
 
 

@@ -53,7 +53,7 @@ def register(ipython: Any) -> None:
         from measure_widget.hosts.notebook.plotly_holder import PlotlyHolder
 
         PlotlyHolder.current()  # Before the slow import below, so that the page works meanwhile.
-        from measure_widget.hosts.notebook.widget import Panel
+        from measure_widget import Panel
 
         try:
             return Panel(search=line.strip())

@@ -14,6 +14,24 @@ from measure_widget.model.errors import MeasureError
 from measure_widget.project import Project, Selection
 
 RETRY_SECONDS = 3
+# What a kernel prints goes to the viewer, and may name the store or a path. The kernel is started
+# before its viewer comes, perhaps while the store is away.
+_CELL = """
+import logging, time, warnings
+logging.disable()
+warnings.simplefilter("ignore")
+import measure_widget as mw
+while True:
+    try:
+        panel = mw.Panel(
+            mw.open({folder!r}, read_only=True), ids={ids!r}, search={search!r}, branch={branch!r},
+            title={title!r}, read_only=True, summary=True, layout_mode="page",
+        )
+        break
+    except mw.MeasureError:
+        time.sleep(1)
+panel
+"""
 _NOTICES = {
     403: "This report needs its full link, with the token at its end.",
     404: "There is no such page.",
@@ -30,14 +48,12 @@ class Report:
     def notebook(self) -> dict[str, Any]:
         assert self.project.checkout
         chosen = self.selection
-        source = (
-            # What a kernel prints goes to the viewer, and may name the store or a path.
-            "import logging, warnings; logging.disable(); warnings.simplefilter('ignore')\n"
-            "import measure_widget as mw\n"
-            f"project = mw.open({str(self.project.checkout.folder)!r}, read_only=True)\n"
-            f"mw.Panel(project, ids={chosen.ids!r}, search={chosen.search or ''!r}, "
-            f"branch={chosen.branch!r}, read_only=True, summary=True, layout_mode='page', "
-            f"title={self.title!r})"
+        source = _CELL.format(
+            folder=str(self.project.checkout.folder),
+            ids=chosen.ids,
+            search=chosen.search or "",
+            branch=chosen.branch,
+            title=self.title,
         )
         kernel = {"name": "python3", "display_name": "Python", "language": "python"}
         cell = {"cell_type": "code", "source": source, "execution_count": None}

@@ -1,7 +1,7 @@
 """Voila, serving one generated notebook from an otherwise empty folder.
 
-Each viewer has a kernel of their own, to which Voila passes only widget messages. What a viewer
-may read is fixed in that kernel, by a read-only `Panel`.
+Each viewer has a kernel of their own, to which Voila passes only widget messages, and one more is
+kept ready. What a viewer may read is fixed in that kernel, by a read-only `Panel`.
 """
 
 import json
@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -84,7 +85,7 @@ class _ReportServer(Voila):  # type: ignore[misc]
             (pattern, ReportHandler if handler is TornadoVoilaHandler else handler, *options)
             for pattern, handler, *options in super().init_handlers()
             # Without the route for files, nothing beside the notebook can be served.
-            if "/voila/files/" not in pattern
+            if "/voila/files/" not in pattern and "/voila/query/" not in pattern
         ]
 
     def listen(self) -> None:
@@ -102,6 +103,9 @@ class _ReportServer(Voila):  # type: ignore[misc]
     async def _end_abandoned(self, last_seen: dict[str, float]) -> None:
         """Jupyter ends only idle kernels, and every filing makes ours send something."""
         kernels = {it["id"]: it["connections"] for it in self.kernel_manager.list_kernels()}
+        for warming in chain.from_iterable(self.kernel_manager._pools.values()):
+            if warming.done() and not warming.exception():  # It waits for the next viewer.
+                kernels.pop(warming.result()["kernel_id"], None)
         for id in last_seen.keys() - kernels.keys():
             del last_seen[id]
         for id, connections in kernels.items():
@@ -151,6 +155,8 @@ def _config(notebook: Path, address: Address) -> Config:
         extension_allowlist=_EXTENSIONS,
         allow_template_override="NO",
         allow_theme_override="NO",
+        preheat_kernel=True,
+        default_pool_size=1,
         kernel_spec_manager_class=_OwnKernelOnly,
     )
     config.MappingKernelManager.update(
