@@ -357,3 +357,25 @@ def test_an_abandoned_experiment_is_not_the_base_of_the_next_commit(repo):
     commit()
     file(100)
     assert check() == (0, {"m": "unchanged"})
+
+
+@pytest.mark.parametrize(("newest", "ours", "settled"), [(1000, 1001, 0), (250, 500, 1)])
+def test_a_jump_at_the_merge_base_is_settled_by_measuring_the_base_again(
+    repo, newest, ours, settled
+):
+    def time(ms):
+        mw.record(
+            id="m", title="T", claim="C.", query="q", value=ms, unit="ms", higher_is_better=False
+        )
+
+    for ms in (500, 502, 498, 501, 499, 503, newest):
+        commit()
+        time(ms)
+    branch()
+    time(ours)
+    [row] = mw.open().check(base="main")
+    assert (row.verdict, row.base, row.delta.more_base_runs) == ("unsettled", newest, 1)
+    git(".", "switch", "main")
+    time(newest + 1)
+    git(".", "switch", "-")
+    assert mw.open().check(base="main")[0].failed == settled

@@ -128,10 +128,22 @@ def test_in_marimo_the_panel_is_styled_live_and_usable(browser, site):
             page.goto(f"http://127.0.0.1:{port}")
             panel = page.locator(".mw-panel")
             expect(panel).to_have_css("display", "flex")
+            page.reload()  # Another visitor, to the same process.
             expect(card(panel, "m").locator(".bars .point")).to_have_count(2)
             expect(panel.locator(".main-svg").first).to_have_css("position", "absolute")
             site.record("live", value=1)
             choose(card(panel, "live"), "Delete")
             expect(panel.locator("article h3")).to_have_text(["m"])
+            marimo.kill()
+            expect(panel.get_by_role("alert")).to_contain_text("Disconnected")
         finally:
             marimo.terminate()
+
+
+def test_every_panel_keeps_up_while_a_later_cell_runs(page, site):
+    site.record("m", value=100)
+    filing = "_ = mw.record(id='m', title='m', claim='As measured.', value=990)"
+    cells = ["import measure_widget as mw, time", *["mw.Panel()"] * 3, filing, "time.sleep(600)"]
+    page.set_viewport_size({"width": 900, "height": 2400})
+    panels = run_notebook(page, site, *cells)
+    expect(panels.locator(".mw-headline strong")).to_have_text(["990"] * 3)

@@ -154,6 +154,7 @@ def test_a_read_only_role_is_enough_and_a_restart_heals_it(page, site, tmp_path)
             panel = open_report(page, url)
             database.stop()
             expect(panel.get_by_role("alert")).to_contain_text("cannot be read just now")
+            expect(page.locator("header")).to_contain_text("disconnected")
             late = page.context.new_page()
             assert late.goto(url).status == 503
             seen = page.content()

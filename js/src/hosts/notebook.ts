@@ -3,7 +3,7 @@ import type { Kernel } from "@jupyterlab/services";
 import type { Host, Reply } from "../panel/host";
 import { mount } from "../panel/mount";
 import type { Changes, Page } from "../panel/protocol";
-import { followKernel, followServer } from "./notebook/connection";
+import { followKernel, followPage, followServer } from "./notebook/connection";
 import { type Bundle, latest } from "./notebook/latest";
 
 /** The synced traits of `Panel` in hosts/notebook/widget.py. */
@@ -57,6 +57,7 @@ function render({ model, el }: RenderProps<Traits>) {
   const isServed = document.body.dataset.voila !== undefined;
   const { kernel } = model.widget_manager as { kernel?: Kernel.IKernelConnection | null };
 
+  el.style.flexGrow = "1"; // In a box such as `HBox`.
   const unmount = mount(el, {
     layout: model.get("_layout_mode"),
     firstPage: model.get("_page"),
@@ -77,15 +78,21 @@ function render({ model, el }: RenderProps<Traits>) {
       };
     },
     onTrouble(tell) {
-      if (!kernel) return () => {};
-      return (isServed ? followServer : followKernel)(kernel, (now) => {
+      const pass = (now: string | null) => {
         trouble = now;
         if (now) {
           for (const resolve of waiting.values()) resolve({ error: now });
           waiting.clear();
         }
         tell(now);
-      });
+      };
+      if (kernel) return (isServed ? followServer : followKernel)(kernel, pass);
+      return document.querySelector("marimo-anywidget") ? followPage(pass) : () => {};
+    },
+    onFirstPage(take) {
+      const pass = () => take(model.get("_page"));
+      model.on("change:_page", pass);
+      return () => model.off("change:_page", pass);
     },
     slowHint: isServed ? SERVER_HINT : KERNEL_HINT,
   });

@@ -98,7 +98,8 @@ function Meta({ card, run }: { card: CardView; run: RunView }) {
 }
 
 function Progress({ activity }: { activity: Activity }) {
-  const { act } = useServices();
+  const { act, offline } = useServices();
+  if (offline && activity.since) return null;
   return (
     <div class={`mw-row mw-activity mw-${activity.status.tone}`}>
       <Phrase text={activity.status} />

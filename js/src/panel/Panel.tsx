@@ -3,18 +3,19 @@ import { Pending } from "./Blocks";
 import { CardList } from "./CardList";
 import { CompareBranches } from "./CompareBranches";
 import { type Ask, ServicesContext } from "./context";
-import { ALL, Feed } from "./feed";
+import { ALL, Feed, same } from "./feed";
 import type { Host } from "./host";
 import { useLinks } from "./links";
 import { useOutcomes } from "./outcomes";
 import { usePrinting } from "./printing";
 import type { Header, Page } from "./protocol";
 import { Summary } from "./Summary";
-import { exact } from "./Time";
+import { exact, useClock } from "./Time";
 import { Toolbar } from "./Toolbar";
 import { useDark } from "./theme";
 
 const SLOW_MS = 1200;
+const longDay = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
 const PRINTED_CARDS = 1000;
 const FIRST_SCREEN_MS = 500;
 
@@ -48,6 +49,7 @@ function useFeed(host: Host, ask: Ask): Feed {
     else feed.load(ALL);
     return host.subscribe?.((changes) => feed.notify(changes));
   }, [feed, host]);
+  useLayoutEffect(() => host.onFirstPage?.((page) => feed.offer(page)), [feed, host]);
   return feed;
 }
 
@@ -74,6 +76,15 @@ function useAllLoaded(host: Host, feed: Feed) {
     const timer = setTimeout(() => feed.extend(true), page.cards.length > 50 ? 0 : FIRST_SCREEN_MS);
     return () => clearTimeout(timer);
   }, [isWanted, page?.query, page?.cards.length, page?.more]);
+}
+
+/** The line under a report's title. */
+function usePageState(state: string) {
+  const today = longDay.format(useClock([]));
+  useLayoutEffect(() => {
+    const line = document.getElementById("mw-live");
+    if (line) line.textContent = [today, state].filter(Boolean).join(" · ");
+  }, [today, state]);
 }
 
 /** What the toolbar says on a screen. */
@@ -121,6 +132,9 @@ export function Panel({ host }: { host: Host }) {
   useAllLoaded(host, feed);
   const [comparing, setComparing] = useState(false);
   const { error, query } = feed;
+  usePageState(trouble || error ? "disconnected" : printing ? "" : "updates by itself");
+  // The cards of one branch or search must not stay under the name of another.
+  const isOther = Boolean(error && feed.page && !same(feed.page.query, query));
   const every = printing && feed.page && host.everyCard?.(feed.page.query);
   const page = feed.page && every ? { ...feed.page, cards: every, more: false } : feed.page;
 
@@ -150,7 +164,7 @@ export function Panel({ host }: { host: Host }) {
           </p>
         )}
         {error && !trouble && (
-          <div class="mw-row mw-error" role="alert">
+          <div class="mw-row mw-error mw-trouble" role="alert">
             <span>{error}</span>
             <button type="button" class="mw-link" onClick={() => feed.load(query)}>
               Try again
@@ -164,11 +178,11 @@ export function Panel({ host }: { host: Host }) {
         )}
         {!page && !error && <Pending />}
         {page && comparing && <CompareBranches page={page} />}
-        {page && !page.query.id && page.header.summary.length > 0 && (
+        {page && !isOther && !page.query.id && page.header.summary.length > 0 && (
           <Summary summary={page.header.summary} />
         )}
-        {page && !page.cards.length && !page.more && <Empty header={page.header} />}
-        {page && <CardList page={page} meant={meant} extend={() => feed.extend()} />}
+        {page && !isOther && !page.cards.length && !page.more && <Empty header={page.header} />}
+        {page && !isOther && <CardList page={page} meant={meant} extend={() => feed.extend()} />}
         {slow && (
           <p class="mw-slow" role="status">
             {host.slowHint ?? "Still waiting for a reply…"}

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Phrase } from "./Blocks";
+import { useServices } from "./context";
 import { Menu, useActionItems } from "./Menu";
 import type { Header, Query } from "./protocol";
 
@@ -31,6 +32,7 @@ export function Toolbar({ header, query, load, comparing, compare }: Props) {
       load({ search: text, branch: branch.current, id: null });
     }, TYPING_PAUSE_MS);
   }
+  const { offline } = useServices();
   const { count, matching } = header;
   const branches = new Set(query.branch ? [...header.branches, query.branch] : header.branches);
 
@@ -53,7 +55,7 @@ export function Toolbar({ header, query, load, comparing, compare }: Props) {
           </button>
         )}
         <span class="mw-links mw-small">
-          {header.links.map((link) => (
+          {(offline ? [] : header.links).map((link) => (
             <Phrase text={link} />
           ))}
         </span>

@@ -103,6 +103,13 @@ export class Feed {
     }
   }
 
+  /** Takes a first page that a host has at hand, if changes before it were missed. */
+  offer(page: Page): void {
+    if (this.page && same(page.query, this.query) && page.revision > this.page.revision) {
+      this.notify({ ...page, since: 0, removed: [], reload: true });
+    }
+  }
+
   private async refresh(): Promise<void> {
     this.outdated = true;
     if (this.refreshing || !this.live) return;

@@ -26,6 +26,8 @@ export interface Host {
    * Returns how to stop. A host without this is a snapshot, and cannot compare runs.
    */
   subscribe?(listener: (changes?: Changes) => void): () => void;
+  /** Calls the listener with each later `firstPage`. */
+  onFirstPage?(listener: (page: Page) => void): () => void;
   /** Calls the listener with the reason when it is no longer live, and with `null` when it is. */
   onTrouble?(listener: (trouble: string | null) => void): () => void;
   /** All the cards of a query, for printing, if the host has them at hand. */

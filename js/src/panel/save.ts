@@ -50,6 +50,7 @@ async function picture(host: Host, card: CardView, figure: Figure) {
   if (run) write([exact(Date.parse(run.measured_at)), ...run.meta].join(" · "));
   if (run?.failure) write(run.failure.text);
   write(run?.claim ?? "");
+  if (run?.value) write(run.value, "bold");
 
   const plot = themed(figure, WIDTH - 2 * PAD, false, FONT);
   const plotly = await loadPlotly(host);

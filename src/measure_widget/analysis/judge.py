@@ -82,6 +82,8 @@ def direction(change: float, higher_is_better: bool | None) -> Verdict:
 
 def _delta(case: Case, suite: Suite) -> Delta | None:
     found = _weigh_noisy(case, suite) if case.noisy else _weigh_exact(case)
+    if case.noisy and case.previous is None:
+        found = _doubting_the_base(found, case.base.values[-1])
     before, after = case.previous, case.quantity.value
     if before is None:
         before, after = found.base, found.new
@@ -151,6 +153,20 @@ def _weigh_noisy(case: Case, suite: Suite) -> Weighing:
         if last.outcome in ("higher", "lower"):
             return found._replace(outcome="unsettled", more_new=1)
     return found
+
+
+def _doubting_the_base(found: Weighing, newest: float) -> Weighing:
+    """If the base's newest run has left its level, that is a stumble or the new level.
+
+    Where the verdict depends on which, only another run of the base can tell.
+    """
+    if not is_wild([found.base, newest]):
+        return found
+    is_change, is_rise = is_wild([found.new, newest]), found.new > newest
+    if found.outcome == (("higher" if is_rise else "lower") if is_change else "within_noise"):
+        return found
+    low, high = (end(found.new - newest, found.new - found.base, 0) for end in (min, max))
+    return Weighing("unsettled", newest, found.new, low, high, None, more_new=1, more_base=1)
 
 
 def _weigh_exact(case: Case) -> Weighing:

@@ -30,7 +30,7 @@ def require_nothing_lost(output: Path, project: Project, selection: Selection) -
             "There is nothing to export",
             "To write an empty export, remove it first.",
         )
-    elif missing := _runs_only_in(output, project):
+    elif missing := _lacking(project, run_ids_in(output)):
         problem = f"{project.name!r} lacks {counted(missing, 'run')} of the earlier export"
         way_out = "Import it first, or remove it."
     else:
@@ -40,14 +40,19 @@ def require_nothing_lost(output: Path, project: Project, selection: Selection) -
     )
 
 
-def _runs_only_in(output: Path, project: Project) -> int:
-    """Those that the project neither has, nor has purged."""
-    row, missing = project.scope.row(), 0
+def run_ids_in(output: Path) -> set[str]:
+    """Those of the runs in one of our JSON exports. Any other file has none."""
+    if not (output.is_file() and output.stat().st_size):
+        return set()
     with output.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-        if not (row and _OURS.search(text, 0, 1_000)):
-            return 0
-        ids = iter([id.decode(errors="replace") for id in _RUN_ID.findall(text)])
-    while chunk := list(islice(ids, 500)):
+        found = _RUN_ID.findall(text) if _OURS.search(text, 0, 1_000) else []
+    return {id.decode(errors="replace") for id in found}
+
+
+def _lacking(project: Project, run_ids: set[str]) -> int:
+    """How many of them the project neither has, nor has purged."""
+    row, ids, missing = project.scope.row(), iter(run_ids), 0
+    while row and (chunk := list(islice(ids, 500))):
         known = runs.known_runs(project.store, row.id, chunk).keys()
         missing += len(set(chunk) - known - runs.purged_runs(project.store, row.id, chunk))
     return missing

@@ -60,6 +60,8 @@ def _activity(request: Request, shown: Run, reruns: Reruns) -> Activity | None:
     copied = request.open and request.link is None
     if request.scheduled and request.state == "done":
         return None
+    if request.state == "done" and not request.by_agent:
+        text = "✓ Done: a new run has been filed."
     if copied:
         text = "Waiting for an answer to the copied prompt. Paste it into your agent."
     elif request.by:
@@ -85,9 +87,9 @@ def _activity(request: Request, shown: Run, reruns: Reruns) -> Activity | None:
 
 
 def _is_true_of(shown: Run, request: Request) -> bool:
-    """An answer is true of its own branch; a failure, of the numbers that it left standing."""
+    """An answer is true of its own run; a failure, of the numbers that it left standing."""
     if request.state == "done":
-        return request.answered_on == shown.branch
+        return request.run_id == shown.run_id
     if request.state not in ("failed", "timed_out"):
         return True
     is_older = shown.branch == request.branch and shown.measured_at <= request.created_at

@@ -89,7 +89,8 @@ class Presenter:
             sections.insert(bool(run.query), Section(key="table", label="Table", blocks=blocks))
         meta = list(details.origin(run, self._project.store.shared, "see_private" in self._can))
         if run.parent:
-            parents = self._project.page(Selection(ids=[run.parent]))
+            parents = self._project.page(Selection(ids=[run.parent], branch=run.branch))
+            parents = parents or self._project.page(Selection(ids=[run.parent]))
             title = next((it.title for it in parents if isinstance(it, Card)), run.parent)
             meta.append(f"{'breakdown of' if run.breakdown else 'explains'} {title}")
         if card:
@@ -124,6 +125,10 @@ class Presenter:
         if rows := numbers.rows(self._rows, self._whole and bool(card)):
             yield rows
         yield from numbers.remarks()
+        if card and (base := numbers.standing.base):
+            for other in self._project.cards(ids=[run.id], branch=base):
+                if failure := details.failure(other.latest):
+                    yield failure.model_copy(update={"label": f"On {base}:"})
         yield from numbers.other_environments()
         if run.breakdown and (summary := (card and card.breakdown) or summarize(run, None)):
             yield from segments.breakdown_blocks(run, summary)
@@ -159,7 +164,8 @@ class Presenter:
 
 
 def _passed_over(excluded: Run) -> Text:
-    text = f"A later run, of {utc_text(excluded.measured_at)}, is excluded: {excluded.excluded}"
+    when, where = utc_text(excluded.measured_at), excluded.branch or movement.NO_BRANCH
+    text = f"A later run, of {when} on {where}, is excluded: {excluded.excluded}"
     return Text(text=text, tone="muted")
 
 

@@ -4,8 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
+from operator import itemgetter
 
 from measure_widget.analysis.durations import spoken
+from measure_widget.analysis.noise import MATTERS
 from measure_widget.model.card import Card
 from measure_widget.model.findings import Delta, JudgedQuantity
 from measure_widget.model.quantities import single_number
@@ -30,16 +32,17 @@ _UNVERIFIED = {
 def summary_blocks(project: Project, branch: str | None) -> list[Block | StaleList]:
     judging, chosen = Judging(project), Selection(branch=branch)
     branches = project.branches()
-    moved, unverified, stale = list[Text](), list[Text](), list[Card]()
+    moved, unverified, stale = list[Text](), list[Text](), list[tuple[Card, bool]]()
     for card in _cards(project, chosen):
         moved += _named(card, _moved(project, judging, card), len(branches) > 1)
         unverified += _named(card, _unverified(card))
-        stale += [card] if card.latest.stale_at else []
+        stale.append((card, False))
         # A run on another branch must not hide what has happened on the default one.
         default = judging.default_branch if branch is None and len(branches) > 1 else None
-        if default not in (None, card.latest.branch) and card.run_count > 2:
+        if default not in (None, card.latest.branch) and card.run_count > 1:
             for main in _cards(project, Selection(ids=[card.id], branch=default)):
                 moved += _named(main, _moved(project, judging, main), True)
+                stale.append((main, True))
     blocks: list[Block | StaleList] = [
         _listed("Moved", moved, len(moved)),
         _stale_list(stale),
@@ -80,12 +83,17 @@ def _listed(name: str, items: list[Text], count: int) -> Block:
     return Items(label=f"{name} ({count:,})", items=listed)
 
 
-def _stale_list(cards: list[Card]) -> StaleList:
-    timed = [(at, card) for card in cards if (at := card.latest.stale_at)]
-    timed.sort(key=lambda each: each[0])
+def _stale_list(cards: list[tuple[Card, bool]]) -> StaleList:
+    """Each card comes with whether its branch must be named. It counts once, at its first time."""
+    timed = [(at, each) for each in cards if (at := each[0].latest.stale_at)]
+    timed.sort(key=lambda it: it[0])
+    timed = sorted(
+        {each[0].id: (at, each) for at, each in reversed(timed)}.values(), key=itemgetter(0)
+    )
     items = [
-        Text(label=f"{card.title}:", text=f"last measured on {card.updated_at:%Y-%m-%d}")
-        for _, card in timed[:LISTED]
+        item
+        for _, (card, named) in timed[:LISTED]
+        for item in _named(card, Text(text=f"last measured on {card.updated_at:%Y-%m-%d}"), named)
     ]
     return StaleList(times=[at for at, _ in timed], items=items)
 
@@ -110,7 +118,12 @@ def _moved(project: Project, judging: Judging, card: Card) -> Text | None:
 
 
 def _is_news(delta: Delta) -> bool:
-    return delta.verdict not in ("unchanged", "within_noise") or delta.drift is not None
+    """A change that is not settled is news only if it would matter."""
+    if delta.drift or delta.verdict in ("better", "worse"):
+        return True
+    is_sure = delta.low is None or delta.high is None or delta.low > 0 or delta.high < 0
+    matters = abs(delta.level - delta.base) > MATTERS * abs(delta.base)
+    return delta.verdict in ("unsettled", "unknown") and (is_sure or matters)
 
 
 def _urgency(quantity: JudgedQuantity, delta: Delta) -> tuple[bool, bool, float]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import Any
 
 from measure_widget.model.chart import KINDS, Chart, Point
@@ -36,7 +37,14 @@ def filed_table(run: Run, table: Table) -> Iterator[Block]:
     names = [with_unit(name, units.get(name)) for name in table.columns]
     if run.unit and bodies(run) == ["table"] and run.unit not in units.values():
         yield Text(label="Unit:", text=run.unit, tone="muted")
-    yield table_view(run.title, names, table.rows)
+    view = table_view(run.title, names, table.rows)
+    view.is_timeline = _is_timeline([row[0] for row in table.rows])
+    yield view
+
+
+def _is_timeline(labels: Sequence[object]) -> bool:
+    times = list(takewhile(bool, map(parse_time, labels)))
+    return len(times) == len(labels) and all(a and b and a <= b for a, b in pairwise(times))
 
 
 def chart_table(chart: Chart, label: str, unit: str | None) -> TableBlock:
@@ -54,11 +62,10 @@ def chart_table(chart: Chart, label: str, unit: str | None) -> TableBlock:
     named = chart.x_type == "category"
     ys = [{str(p.x) if named else p.x: _y(p) for p in series.points} for series in chart.series]
     xs: list[Any] = categories(chart) if named else list({x: None for y in ys for x in y})
-    times = [time for time in map(parse_time, xs) if time]
     if chart.x_type == "time":
-        xs = [x for _, x in sorted(zip(times, xs, strict=True))]
+        xs.sort(key=lambda x: parse_time(x) or 0)
     table = table_view(label, [x_label, *names], [[x, *(y.get(x) for y in ys)] for x in xs])
-    table.is_timeline = len(times) == len(xs) and (not named or times == sorted(times))
+    table.is_timeline = _is_timeline(xs)
     return table
 
 

@@ -32,6 +32,7 @@ from measure_widget.workspace.git_state import former_names
 from measure_widget.workspace.metrics import FILE, load_metrics
 
 _LOOK_AHEAD = 25
+_NEAR = 0.2  # Within a factor of 1.5.
 _CLOCK_SLACK = timedelta(minutes=1)
 _CONTENT = tuple(Content.__pydantic_fields__)
 # Copying this takes a third of the time of `model_construct`.
@@ -133,6 +134,8 @@ class Batch:
         # Under another title, only one from before importers named their statistic. Those were
         # told apart by their places in a file alone, so the nearest number says which it is.
         fitting = [it for it in found if it.title == run.title or it.statistic is None]
+        if len({title for title, _ in draft.formerly} - {run.title}) > 1:
+            fitting = [it for it in fitting if _distance(it.value or 0, run.value or 0) < _NEAR]
         if not fitting:
             return None
         earlier = min(fitting, key=lambda it: _distance(it.value or 0, run.value or 0))

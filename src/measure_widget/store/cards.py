@@ -31,12 +31,14 @@ class Selection:
     """The id of the previous page's last card. Unlike an offset, new cards do not shift it."""
 
     def within(self, outer: "Selection") -> "Selection":
-        """The part of `outer` that this selects. Where both name a branch, `outer`'s holds."""
+        """The part of `outer` that this selects. With another branch, that is nothing."""
         if outer == EVERYTHING:
             return self
         ids = self.ids if outer.ids is None else outer.ids
         if self.ids is not None and outer.ids is not None:
             ids = [id for id in self.ids if id in outer.ids]
+        if None not in (self.branch, outer.branch) and self.branch != outer.branch:
+            ids = []
         named = {name: getattr(outer, name) for name in ("branch", "origin", "session", "parent")}
         return replace(
             self,

@@ -7,6 +7,8 @@ import { Projects } from "./Projects";
 import type { Place, ProjectEntry, Server } from "./server";
 import type { Watch } from "./watch";
 
+const LIST_MS = 2000;
+
 export interface Props {
   server: Server;
   watch: Watch;
@@ -55,6 +57,11 @@ export function Frame(props: Props) {
     () => server.result<{ projects: ProjectEntry[] }>("projects", {}),
     [stamp, managing, watch.error],
   );
+  useEffect(() => {
+    const timer =
+      managing && setInterval(() => root.current?.checkVisibility() && reload(), LIST_MS);
+    return () => clearInterval(timer || undefined);
+  }, [managing]);
   const ask: Ask = (request) => server.result("manage", { path: watch.place.path, request });
   const pinned = watch.place.project;
   const all = listed.result?.projects ?? [];

@@ -15,11 +15,14 @@ export function follow(
   // A path on another drive, such as a bucket, is no folder of this server.
   const go = (path: string) => app.serviceManager.contents.driveName(path) || moved(path);
   const toDocument = () => context && go(PathExt.dirname(context.path));
+  const onClosed = (closed: Context) =>
+    (!context || context === closed) && go(browser?.model.path ?? "");
   const onWidget = () => {
     context?.pathChanged.disconnect(toDocument);
     context = (app.shell.currentWidget as { context?: Context } | null)?.context;
     if (typeof context?.path !== "string") context = undefined;
     context?.pathChanged.connect(toDocument);
+    context?.disposed.connect(onClosed);
     toDocument();
   };
   app.restored.then(() => {

@@ -99,7 +99,9 @@ export class Watch {
       const body = { ...place, view: this.id, hidden: !this.visible };
       try {
         this.take(await this.server.result<State>("watch", body));
+        const isRepinned = place.project !== this.settled.project;
         this.settled = place;
+        if (isRepinned && this.visible) this.notify();
       } catch (failure) {
         // The cards of the place before must not pass for those of this one.
         if (place !== this.settled) this.project = null;

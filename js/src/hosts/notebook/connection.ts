@@ -37,11 +37,16 @@ async function statusOf(url: string, method: string): Promise<number> {
   return reply?.status ?? 0;
 }
 
-/** The line under a report's title. */
-function showState(state: string): void {
-  const day = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" }).format();
-  const line = document.getElementById("mw-live");
-  if (line) line.textContent = `${day} · ${state}`;
+/** marimo gives a widget no kernel to follow, so its server is asked whether it is there. */
+export function followPage(tell: Listener): () => void {
+  let wasAway = false;
+  const timer = setInterval(async () => {
+    const status = await statusOf(location.href, "HEAD");
+    const isAway = !status || status >= 500;
+    if (isAway !== wasAway) tell(isAway ? UNREACHABLE : null);
+    wasAway = isAway;
+  }, PROBE_MS);
+  return () => clearInterval(timer);
 }
 
 /**
@@ -51,7 +56,6 @@ function showState(state: string): void {
 export function followServer(kernel: Connection, tell: Listener): () => void {
   let [trouble, hasEnded, stopped] = [null as string | null, false, false];
   const say = (now: string | null) => {
-    showState(now ? "disconnected" : "updates by itself");
     if (now !== trouble) tell(now);
     trouble = now;
   };
@@ -74,7 +78,6 @@ export function followServer(kernel: Connection, tell: Listener): () => void {
     hasEnded ||= why === ENDED;
     say(why && (trouble ?? OFFLINE));
   });
-  say(null);
   setTimeout(probe, PROBE_MS);
   return () => {
     stopped = true;

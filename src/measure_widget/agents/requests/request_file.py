@@ -61,6 +61,7 @@ class RequestFileContents(Model):
         as_asked = request.by or query_hash(run.query or "") == request.query_hash
         self.end(request, "done", None if as_asked else "The new run has a different query.")
         request.run_id, request.answered_on = run.run_id, run.branch
+        request.by_agent = run.provenance.session is not None
 
     def expire(self, links: list[Link]) -> bool:
         """Ends the requests that timed out or lost their link, and forgets old ones.

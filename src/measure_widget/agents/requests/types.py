@@ -57,6 +57,8 @@ class Request(Model):
     """The run that answered the request."""
     answered_on: str | None = None
     """That run's branch."""
+    by_agent: bool = True
+    """Whether an agent filed that run through its server."""
 
     @property
     def open(self) -> bool:

@@ -6,10 +6,10 @@ from pydantic_core import to_json
 
 from measure_widget.cli.choosing import choose, choosing_options
 from measure_widget.cli.output import warn
-from measure_widget.cli.replacing import require_nothing_lost, written
+from measure_widget.cli.replacing import require_nothing_lost, run_ids_in, written
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
-from measure_widget.project import Project, open_project
+from measure_widget.project import Project, Selection, open_project
 from measure_widget.project.catalog import moved_advice
 
 FORMATS = ("html", "md", "csv", "json")
@@ -65,8 +65,11 @@ def command(
     require_nothing_lost(output, project, selection)
     if not project.count() and (advice := moved_advice(project)):
         warn(advice)
+    before = set() if selection == Selection() else run_ids_in(output)
     with written(output) as stream:
         Export(project, selection, title, base=base).write(format, stream)
+    if left := before and len(before - run_ids_in(output)):
+        warn(f"{output} had {counted(left, 'more run')}, which only the store holds now.")
     if str(output) != "-":
         warn(f"Wrote {counted(project.count(selection), 'measurement')} to {output}.")
 

@@ -38,10 +38,11 @@ def command(words: tuple[str, ...], limit: int, offset: int, as_json: bool, **ch
     else:
         from measure_widget.project.catalog import moved_advice
 
-        advice = moved_advice(project) or (
-            "Connect an agent with `measure-widget init`, or file one with `measure-widget record`."
+        say(
+            moved_advice(project)
+            or f"No measurements in {project.name} yet. Connect an agent with "
+            "`measure-widget init`, or file one with `measure-widget record`."
         )
-        say(f"No measurements in {project.name} yet. {advice}")
 
 
 def _row(card: Card, judging: Judging) -> tuple[object, ...]:

@@ -29,7 +29,9 @@ def _export(format: str, title: str | None, press: Press) -> Outcome:
 def _copy_markdown(press: Press) -> Outcome:
     from measure_widget.hosts.export.markdown import card_markdown
 
-    view = Presenter(press.project, READER, whole=True).card(press.card())
+    project = press.project.confined(Selection(branch=press.request.query.branch))
+    card = project.card(press.id)
+    view = Presenter(project, READER, whole=True).card(card)
     return Outcome(clipboard=card_markdown(view), notice="Copied as Markdown.")
 
 

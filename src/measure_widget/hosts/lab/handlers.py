@@ -131,6 +131,8 @@ class _UnwatchRoute(_Route):
 
 
 class _ProjectsRoute(_Route):
+    _track_activity = False
+
     async def answer(self) -> dict[str, Any]:
         return {"result": await _in_thread(lambda: StoredProjects(self.read_only).entries())}
 

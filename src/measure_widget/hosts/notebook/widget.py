@@ -116,15 +116,10 @@ class Panel(OneWayWidget):
         if version != self._version:
             self._push(readable=version is not None)
             self._version, self._is_saved = version, False
-        elif version is not None:
-            self._settle()
-
-    def _settle(self) -> None:
-        """What can wait until nothing has changed for a moment."""
-        if not self._settled:
+        elif not self._settled and version is not None:
             self._page = self._first_page()  # For views that open later, or after a reload.
             self._settled = True
-        if not (self._is_saved or self._is_served):
+        if not (self._is_saved or self._is_served or version is None):
             self._is_saved = True
             saved = page_bundle(self._backend, self._shown)
             self.send({"saved": saved, "widget": self.model_id})
