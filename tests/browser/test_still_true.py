@@ -79,7 +79,7 @@ def test_the_focus_goes_to_undo_and_back_to_the_card(page, site, show):
 
 
 @needs("WRITABLE")
-def test_a_failure_stands_only_over_its_own_branchs_number(site, show):
+def test_a_failure_on_another_branch_is_named_as_that_branchs(site, show):
     site.record("m", value=1, query="make")
     panel = show()
     with claude(site.folder) as agent:
@@ -88,8 +88,10 @@ def test_a_failure_stands_only_over_its_own_branchs_number(site, show):
     git(site.folder, "switch", "-c", "fast")
     site.record("m", value=2, query="make")
     expect(card(panel, "m").locator(".mw-headline strong")).to_have_text("2")
-    expect(card(panel, "m")).not_to_contain_text(re.compile("old numbers|Done"))
+    expect(card(panel, "m")).to_contain_text(re.compile("On main: .*No such target"))
+    expect(card(panel, "m")).not_to_contain_text("Done")
     panel.get_by_role("combobox", name="Branch").select_option("main")
+    expect(card(panel, "m")).not_to_contain_text("On main:")
     expect(card(panel, "m")).to_contain_text("old numbers. No such target")
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import count, islice, takewhile
 from typing import NamedTuple
 
 from measure_widget.analysis.baseline import Baseline, LineRun, Sides, together
@@ -168,8 +168,7 @@ class _Gatherer:
 
 def _pick(points: list[LineRun], columns: dict[int, _Column]) -> _Picks | None:
     positions = {
-        line: {number: at for at, number in enumerate(column.stretch.numbers)}
-        for line, column in columns.items()
+        line: dict(zip(column.stretch.numbers, count())) for line, column in columns.items()
     }
     held = (it for it in reversed(points) if it.number in positions.get(id(it.line), ()))
     newest_first = list(islice(held, BASE_RUNS))

@@ -17,7 +17,7 @@ from measure_widget.model.errors import StoreError
 from measure_widget.store import database
 from measure_widget.store.database import Database, Row
 
-_FIRST_NAP, _LONGEST_NAP = 0.0002, 0.012
+_LONGEST_NAP, _PATIENCE_SECONDS = 0.025, 0.25
 _ELSEWHERE = "or set MEASURE_WIDGET_STORE to another file"
 _UNWRITABLE = f"is read-only, or its folder is. Correct the permissions, {_ELSEWHERE}"
 _CAUSES = {
@@ -169,13 +169,19 @@ def copy_database(source: Path, target: Path) -> None:
 
 def _patiently(connection: sqlite3.Connection, sql: str, values: Sequence[Any] = ()) -> list[Row]:
     """SQLite's own wait is deaf to Ctrl-C, and sleeps so long that newcomers get ahead."""
-    deadline, nap = time.monotonic() + database.LOCK_SECONDS, _FIRST_NAP
+    start = time.monotonic()
     while True:
         try:
             return connection.execute(sql, values).fetchall()
         except sqlite3.OperationalError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            code, waited = getattr(error, "sqlite_errorcode", 0) & 0xFF, time.monotonic() - start
+            if code != sqlite3.SQLITE_BUSY or waited > database.LOCK_SECONDS:
                 raise
-        time.sleep(nap)
-        nap = min(2 * nap, _LONGEST_NAP)
+        time.sleep(_nap(sql, waited))
+
+
+def _nap(sql: str, waited: float) -> float:
+    """Writers in a queue sleep long, to spare the processor, but the one waiting longest wins."""
+    if sql.startswith("BEGIN") and waited < _PATIENCE_SECONDS:
+        return min(0.002 + waited, _LONGEST_NAP)
+    return min(0.0001 + waited / 4, 0.001 if waited < 2 else _LONGEST_NAP)

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from subprocess import PIPE
 
@@ -29,6 +29,11 @@ class Checkout:
     def name(self) -> str:
         hidden = self.root.name == ".bare"
         return (self.root.parent if hidden else self.root).name.removesuffix(".git") or "/"
+
+    @cached_property
+    def common_dir(self) -> Path | None:
+        """The git folder that all of a repository's worktrees share."""
+        return self.git_dir and _common_dir(self.git_dir)
 
 
 def find_checkout(folder: str | os.PathLike[str] | None = None) -> Checkout:
@@ -96,14 +101,13 @@ def read_pointer(path: Path) -> str:
         return ""
 
 
-def common_dir(git_dir: Path) -> Path:
-    """The git folder that all of a repository's worktrees share."""
+def _common_dir(git_dir: Path) -> Path:
     pointer = read_pointer(git_dir / "commondir")
     return (git_dir / pointer).resolve() if pointer else git_dir
 
 
 def _main_checkout(git_dir: Path) -> Path:
-    common = common_dir(git_dir)
+    common = _common_dir(git_dir)
     if common.name == ".git":
         return common.parent
     # Each worktree has its own copy of a submodule's repository.

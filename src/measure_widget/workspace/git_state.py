@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from measure_widget.model.run import USUAL_DEFAULTS
 from measure_widget.workspace.changes import changes_from
-from measure_widget.workspace.checkout import Checkout, common_dir, git, read_pointer
+from measure_widget.workspace.checkout import Checkout, git, read_pointer
 from measure_widget.workspace.ci import ci_branch
 
 _HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -40,7 +40,7 @@ def head(checkout: Checkout) -> tuple[str | None, str | None]:
         return _rebased_branch(checkout) or ci_branch(target), target
     ref = target.removeprefix("ref: ")
     if _BRANCH.fullmatch(ref):
-        commit = _target_of(common_dir(checkout.git_dir), ref)
+        commit = _target_of(checkout.common_dir or checkout.git_dir, ref)
         if not commit or _HASH.fullmatch(commit):
             return ref.removeprefix("refs/heads/"), commit or None
     # Its refs are kept in a table, or its branch points to another.

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from pydantic_core import from_json, to_json
 
-from measure_widget.workspace.checkout import Checkout, common_dir, git
+from measure_widget.workspace.checkout import Checkout, git
 from measure_widget.workspace.git_state import head, remote
 
 _DEPTH = "--max-count=1000"
@@ -50,7 +50,7 @@ class Repository(NamedTuple):
 def stamp_of(checkout: Checkout) -> str:
     """From a file that git writes once, when it makes the repository. '' if there is none."""
     try:
-        file = os.stat(f"{checkout.git_dir and common_dir(checkout.git_dir)}/description")  # noqa: PTH116
+        file = os.stat(f"{checkout.common_dir}/description")  # noqa: PTH116
     except OSError:
         return ""
     return f"{file.st_ino} {file.st_mtime_ns}"
