@@ -235,6 +235,8 @@ class Summary:
         """Runs with no branch stand in for other branches' history, and so change their deltas."""
         if self._is_new or not (self._lent or "" in self._replayed):
             return set()
+        if any(line and line.count == self.row.run_count for line in self._lines.loaded.values()):
+            return set()  # There is no other line.
         if len(self._lent) == 1 and "" not in self._replayed and (commit := min(self._lent)):
             return {line.branch or "" for line in self._lines.holding(commit)}
         return {branch for branch, _ in StoredLines(self._store, self.row).places}

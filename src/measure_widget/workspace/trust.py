@@ -4,7 +4,7 @@ import os
 from hashlib import sha256
 from pathlib import Path
 
-from measure_widget.workspace.user import private_folder
+from measure_widget.workspace.user import private_folder, private_top
 
 
 def query_hash(query: str) -> str:
@@ -12,10 +12,10 @@ def query_hash(query: str) -> str:
 
 
 def approve(project_key: str, *hashes: str) -> None:
-    folder = _folder(project_key) if hashes else None
-    for path in (f"{folder}/{digest}" for digest in hashes):
-        if not os.path.exists(path):  # noqa: PTH110 - every filing passes here
-            Path(path).touch()
+    folder = f"{private_top()}/approved/{query_hash(project_key)}"
+    for digest in hashes:
+        if not os.path.exists(f"{folder}/{digest}"):  # noqa: PTH110 - every filing passes here
+            (_folder(project_key) / digest).touch()
 
 
 def is_approved(project_key: str, query: str) -> bool:

@@ -32,9 +32,13 @@ def absolute_location(location: str, base: str | Path = ".") -> str:
     return str(Path(base, os.path.expanduser(location)).absolute())  # noqa: PTH111 - never raises
 
 
+def private_top() -> str:
+    return platformdirs.user_state_dir(_APP)
+
+
 def private_folder(*parts: str) -> Path:
     """A folder that only this user can read, for links, requests, schedules and approvals."""
-    top = platformdirs.user_state_dir(_APP)
+    top = private_top()
     folder = Path(top, *parts)
     if not folder.is_dir():
         Path(top).mkdir(parents=True, exist_ok=True, mode=0o700)
