@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import islice
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
@@ -12,6 +13,7 @@ from measure_widget.model import limits
 from measure_widget.model.credentials import find_credential, mask_credentials
 from measure_widget.model.errors import FilingError
 from measure_widget.model.filing import Filing, text_fault, texts_in
+from measure_widget.model.identity import fitted_title
 from measure_widget.model.run import Provenance
 from measure_widget.project import Draft
 from measure_widget.store.merge import Copy, Head
@@ -20,6 +22,7 @@ Finite = Annotated[float, Meta(ge=-1e300, le=1e300)]
 """For a source's numbers: NaN and infinity fail these bounds."""
 
 MASKED = "A credential in the source was masked on import."
+FILE_TIME = "The file does not say when this ran. The time is that of the file."
 
 
 class Restored(NamedTuple):
@@ -103,13 +106,14 @@ def _fitted(source: dict[str, Any]) -> dict[str, Any]:
     notes = [MASKED] if find_credential("\n".join(texts_in(source))) else []
     for name, limit in (("title", limits.TITLE_CHARS), ("claim", limits.CLAIM_CHARS)):
         if len(text := fields[name]) > limit:
-            # A title names its measurement, so two that differ must stay apart.
-            ending = f"… {derived_id(text)[:6]}" if name == "title" else "…"
-            fields[name] = text[: limit - len(ending)] + ending
+            fields[name] = fitted_title(text) if name == "title" else f"{text[: limit - 1]}…"
             notes.append(f"The {name} was shortened on import. In full: {text}")
     if (count := len(fields.get("decisions", ()))) > limits.DECISIONS:
         fields["decisions"] = fields["decisions"][: limits.DECISIONS]
         notes.append(f"Only the first {limits.DECISIONS} of {count:,} decisions were imported.")
+    if (count := len(fields.get("values") or ())) > limits.VALUES:
+        fields["values"] = dict(islice(fields["values"].items(), limits.VALUES))
+        notes.append(f"Only the first {limits.VALUES:,} of {count:,} numbers were imported.")
     if (count := len((table := fields.get("table") or {}).get("rows", ()))) > limits.ROWS:
         table["rows"] = table["rows"][: limits.ROWS]
         notes.append(f"Only the first {limits.ROWS:,} of {count:,} rows were imported.")

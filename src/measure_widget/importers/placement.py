@@ -1,11 +1,12 @@
-"""Where results that name no branch or commit were measured."""
+"""What the user says of results, where their files do not: above all, where they were measured."""
 
 import re
 from dataclasses import dataclass
 
-from measure_widget.importers.entry import derived_id
+from measure_widget.importers.entry import FILE_TIME, derived_id
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.filing import text_fault
+from measure_widget.model.identity import fitted_title
 from measure_widget.model.limits import NAME_CHARS
 from measure_widget.model.run import Provenance
 from measure_widget.project import Draft, Filer, Project
@@ -21,6 +22,10 @@ class Placement:
     here: bool = False
     branch: str | None = None
     commit: str | None = None
+    suite: str | None = None
+    """Goes before each title."""
+    higher_is_better: bool | None = None
+    """For results whose file does not say."""
 
 
 class Stamper:
@@ -28,15 +33,17 @@ class Stamper:
 
     def __init__(self, project: Project, placement: Placement) -> None:
         self._now = Filer("import").provenance(project.checkout, live=True)
-        self._is_here = placement.here
+        self._said, self._is_here = placement, placement.here
         self.notes = set(doubts_of(self._now) if placement.here else ())
         if placement.here and (placement.branch or placement.commit):
             raise MeasureError("Give either --here, or --branch and --commit.")
         if placement.here and not self._now.commit:
             raise MeasureError("--here needs a git checkout that has a commit.")
-        for name in filter(None, (placement.branch, placement.commit)):
+        for name in filter(None, (placement.branch, placement.commit, placement.suite)):
             if not name.isprintable() or len(name) > NAME_CHARS or text_fault([name]):
-                raise MeasureError("--branch and --commit each take one short line of text.")
+                raise MeasureError(
+                    "--branch, --commit and --suite each take one short line of text."
+                )
         stated = Provenance(
             branch=placement.branch and plain_branch(placement.branch),
             commit=_whole(project, placement.commit),
@@ -48,6 +55,7 @@ class Stamper:
         stamps.origin, stamps.user = stamps.origin or self._now.origin, self._now.user
         if not is_this_project:
             return draft
+        self._describe(draft)
         filed = stamps.branch, stamps.commit
         if stamps.branch and place.branch not in (None, stamps.branch):
             self.notes.add(f"Results that name their own branch, {stamps.branch!r}, stay on it.")
@@ -56,11 +64,20 @@ class Stamper:
             stamps.dirty, stamps.changes, stamps.machine = place.dirty, place.changes, place.machine
             if draft.is_undated:
                 draft.filing.measured_at = None
+                draft.filing.caveats = [it for it in draft.filing.caveats if it != FILE_TIME]
         if (stamps.branch, stamps.commit) != filed:  # The same numbers, elsewhere, are another run.
             draft.run_id = derived_id(draft.run_id, stamps.branch, stamps.commit, stamps.changes)
         if self._now.commit and not stamps.branch and (self._is_here or not stamps.commit):
             stamps.filed_on = self._now.branch or ""
         return draft
+
+    def _describe(self, draft: Draft) -> None:
+        filing, suite = draft.filing, self._said.suite
+        if filing.higher_is_better is None and filing.value is not None:
+            filing.higher_is_better = self._said.higher_is_better
+        if suite and not filing.id:
+            filing.title, draft.formerly = fitted_title(f"{suite}: {filing.title}"), ()
+            draft.run_id = derived_id(draft.run_id, suite)
 
 
 def _whole(project: Project, commit: str | None) -> str | None:

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -39,6 +40,7 @@ _BOM = b"\xef\xbb\xbf"
 # JSON may follow a few lines of title, or be assigned to a variable of a script.
 _START = re.compile(rb"(?:\s*+[^\s{][^\n]*+\n){0,5}?\s*+(?:window\.\w+\s*=\s*)?(?=\{|\[\s*\{)")
 _OBJECT_LINE = re.compile(rb"(?m)^\{.*\}[ \t\r]*$")
+_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _BETWEEN = re.compile(r"[\s;`\ufeff]*")  # A script's semicolon, a Markdown fence, a second BOM.
 
 
@@ -48,9 +50,14 @@ class SkipError(SourceError):
 
 class Source:
     def __init__(
-        self, path: Path, name: str, file: IO[bytes], report: ImportOutcome, attach: str | None
+        self,
+        path: Path,
+        name: str,
+        file: IO[bytes],
+        report: ImportOutcome,
+        attach: str | None = None,
     ) -> None:
-        self.path = path
+        self.path, self.name = path, name
         self.file = file
         self.attach = attach
         """The measurement that trajectories explain, if the user named one."""
@@ -62,15 +69,16 @@ class Source:
         head = file.read(_HEAD)
         self.head = head.removeprefix(_BOM)
         """The first megabyte."""
-        self._bom = len(head) - len(self.head)
+        self.text_start = len(head) - len(self.head)
         start = _START.match(self.head)
         self._start = start.end() if start else 0
 
-    @property
-    def modified(self) -> float:
+    @cached_property
+    def saved(self) -> datetime:
         """When the file was last written; for a pipe, now."""
         is_file = self.path != STDIN and self.path.is_file()
-        return self.path.stat().st_mtime if is_file else time.time()
+        moment = min(self.path.stat().st_mtime, time.time()) if is_file else time.time()
+        return datetime.fromtimestamp(moment, UTC)
 
     def share_read(self) -> float:
         return self.file.tell() / (self._size or 1)
@@ -99,7 +107,7 @@ class Source:
         title = self.head[: self._start]
         if title.rpartition(b"\n")[0].strip():
             self.skipped.add("the text above the JSON")
-        self.file.seek(self._bom + self._start)
+        self.file.seek(self.text_start + self._start)
         text = io.TextIOWrapper(self.file, "utf-8", newline="")
         try:
             cursor = Cursor(text, 1 + title.count(b"\n"))
@@ -141,7 +149,7 @@ class Source:
             try:
                 yield place, shaped(record, shape)
             except SourceError as error:
-                self._fail(str(error), place)
+                self.fail(str(error), place)
 
     def entries(
         self, records: Iterable[tuple[str, T]], read: Callable[[T], Iterable[Entry]]
@@ -152,19 +160,33 @@ class Source:
             except SkipError as error:
                 self.skipped.add(str(error), place)
             except (SourceError, FilingError) as error:
-                self._fail(str(error), place)
+                self.fail(str(error), place)
             except RecursionError:
-                self._fail("it is nested too deeply", place)
+                self.fail("it is nested too deeply", place)
             else:
                 self._converted += 1
                 yield from made
 
-    def _fail(self, reason: str, place: str) -> None:
+    def fail(self, reason: str, place: str) -> None:
         self.failed.add(reason, place)
         if self.failed.count > max(_HOPELESS, self._converted):
             raise SourceError(f"most of it is damaged, so reading stopped at {place}")
 
+    def text_lines(self) -> Iterator[tuple[str, str]]:
+        """A program's output: each line's place, and its text without colours."""
+        for place, line in self._raw_lines():
+            text = line.decode("utf-8-sig", errors="replace")
+            yield place, _COLOUR.sub("", text).rstrip().rpartition("\r")[2]
+
     def _lines(self) -> Records:
+        for place, line in self._raw_lines():
+            try:
+                if line.removeprefix(_BOM).strip():
+                    yield place, parse(line)
+            except SourceError as error:
+                self.fail(str(error), place)
+
+    def _raw_lines(self) -> Iterator[tuple[str, bytes]]:
         self.file.seek(0)
         for number in _counted("lines"):
             if not (line := self.file.readline(MAX_RECORD)):
@@ -172,11 +194,7 @@ class Source:
             rest = line
             while rest and not rest.endswith(b"\n"):
                 rest = self.file.readline(MAX_RECORD)
-            try:
-                if line.removeprefix(_BOM).strip():
-                    yield f"line {number}", parse(line)
-            except SourceError as error:
-                self._fail(str(error), f"line {number}")
+            yield f"line {number}", line
 
 
 def shaped(data: Any, shape: type[T]) -> T:

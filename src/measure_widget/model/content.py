@@ -37,6 +37,9 @@ class Content(Model):
         max_length=limits.CAVEATS,
         description="Why the numbers might mislead.",
     )
+    tags: list[Name] = Field(
+        default_factory=list, max_length=limits.TAGS, description="Added to the measurement's tags."
+    )
     value: Annotated[Number | None, MEASURED] = Field(None, description="A single number.")
     values: Annotated[Values | None, MEASURED] = Field(
         None,

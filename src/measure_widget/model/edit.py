@@ -43,3 +43,12 @@ def winners(edits: Iterable[Edit]) -> dict[str, Edit]:
         texts = {str(edit.value) for edit in ordered if edit.field == "note" and edit.value}
         held["note"] = held["note"].model_copy(update={"value": "\n".join(sorted(texts)) or None})
     return held
+
+
+def in_force(edits: Iterable[Edit]) -> list[Edit]:
+    """What others may be given: no edit that was replaced, and nothing that we do not know."""
+    held = (edit for edit in winners(edits).values() if edit.field in (*RUN_FIELDS, TRASHED))
+    return [
+        Edit.model_construct(**{name: getattr(edit, name) for name in Edit.__pydantic_fields__})
+        for edit in held
+    ]

@@ -7,7 +7,7 @@ from measure_widget.model.errors import FilingError
 from measure_widget.model.filing import Filing
 from measure_widget.model.traits import Form, form_of
 
-_SPELLINGS = {"caveats": "--caveat"}
+_SPELLINGS = {"caveats": "--caveat", "tags": "--tag"}
 _OPPOSITES = {"higher_is_better": "--lower-is-better"}
 _METAVARS = {"number": "NUMBER", "numbers": "NUMBERS", "structure": "JSON"}
 

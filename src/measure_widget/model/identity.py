@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 from hashlib import sha256
 
+from measure_widget.model.limits import TITLE_CHARS
+
 
 def query_lines(query: str | None) -> list[str]:
     return [line.rstrip() for line in (query or "").strip().splitlines()]
@@ -20,6 +22,14 @@ def identity_of(title: str, query: str | None) -> str:
 def same_folder(one: str | None, other: str | None) -> bool:
     """An imported run names no folder, and fits any."""
     return one is None or other is None or one == other
+
+
+def fitted_title(text: str) -> str:
+    """A title names its measurement, so two long ones that differ must stay apart."""
+    if len(text) <= TITLE_CHARS:
+        return text
+    ending = f"… {sha256(text.encode(errors='backslashreplace')).hexdigest()[:6]}"
+    return text[: TITLE_CHARS - len(ending)] + ending
 
 
 def slugify(title: str) -> str:

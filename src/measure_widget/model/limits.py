@@ -8,6 +8,7 @@ VALUES = 1_000
 REPEATS = 10_000
 TRACKED_POINTS = 200  # A larger category chart is filed whole, but its points get no trends.
 CAVEATS = 20
+TAGS = 20
 SEGMENTS = 1_000
 DIMENSIONS = 50
 DECISIONS = 200

@@ -21,6 +21,8 @@ class RecordKeywords(TypedDict, total=False):
     """Where the data came from."""
     caveats: Sequence[str] | None
     """Why the numbers might mislead."""
+    tags: Sequence[str] | None
+    """Added to the measurement's tags."""
     value: SupportsFloat | None
     """A single number."""
     values: Mapping[str, Any] | None

@@ -1,5 +1,6 @@
 """A run: a stored filing, and what we stamped on it."""
 
+import shlex
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -81,6 +82,8 @@ class Run(Content):
     """Those that were filed, and its metric's."""
     stale_after: Annotated[str, AfterValidator(_lasting)] | None = None
     provenance: Provenance
+    run_options: list[str] | None = None
+    """If `measure-run` executed the query: its options, as far as a re-run needs them."""
     checks: list[Check] = Field(default_factory=list)
     verification: Verification = Field(default_factory=Verification)
     tokens: Tokens | None = None
@@ -96,6 +99,13 @@ class Run(Content):
     def branch(self) -> str | None:
         """The trend line that this run is on."""
         return self.renamed_to or self.provenance.branch
+
+    @property
+    def to_rerun(self) -> str:
+        """All that an agent is asked to run, and so all that a person approves."""
+        if self.run_options is None or not self.query:
+            return self.query or ""
+        return f"{shlex.join(['measure-run', *self.run_options])} -- {self.query}"
 
     @property
     def stale_at(self) -> datetime | None:

@@ -43,6 +43,8 @@ def footer(run: Run) -> Iterator[Text]:
         yield Text(text=f"Source: {run.source}", tone="muted")
     if run.sample and run.sample.n is not None:
         yield Text(text=f"n = {run.sample.n:,}", tone="muted")
+    if run.tags:
+        yield Text(text=f"Tagged {', '.join(run.tags)}", tone="muted")
     yield Text(
         text=f"defined metric: {run.metric}" if run.metric else "ad hoc metric", tone="muted"
     )
@@ -54,6 +56,8 @@ def verification(run: Run) -> Text | None:
     by = f" by {seen.program}" if seen.program else ""
     why = f". {seen.reason.rstrip('.')}" if seen.reason else ""
     match seen.status:
+        case "ran" if run.run_options is not None:
+            return Text(text="✓ measure-run executed the query, and filed its result", tone="good")
         case "ran":
             return _ran(seen, by)
         case "failed":
@@ -92,6 +96,8 @@ def sections(run: Run) -> Iterator[Section]:
 def _query(run: Run) -> Iterator[Block]:
     if run.query:
         yield Code(label="Query, as filed", text=run.query)
+    if run.query and run.run_options is not None:
+        yield Code(label="To measure it again", text=run.to_rerun)
     for check in run.checks:
         if check.detail:
             yield Code(label=check.message, text=check.detail, diff=True)

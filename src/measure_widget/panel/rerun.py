@@ -150,7 +150,7 @@ def ask_schedule(press: Press) -> Outcome:
     reruns = Reruns(press.project)
     current = reruns.settle([press.id]).schedules.get(press.id)
     card = reruns.card_to_schedule(press.id, None) if current else press.card()
-    run, query = card.latest, card.latest.query or ""
+    run, query = card.latest, card.latest.to_rerun
     where = f" on {run.branch}" if run.branch else ""
     text = (
         f"A linked agent that is idle{where} will be asked to run this query, which spends its "

@@ -40,6 +40,7 @@ class Draft:
     """Add it only to a measurement that exists."""
     skip_repeat: bool = False
     """Add nothing if it tells nothing new."""
+    run_options: list[str] | None = None
 
 
 @dataclass(frozen=True)

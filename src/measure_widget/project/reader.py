@@ -55,7 +55,7 @@ class ProjectReader:
         return narrower
 
     def cards(self, limit: int | None = 50, offset: int = 0, **selection: Any) -> list[Card]:
-        """Newest first. Filter by `search`, `branch`, `origin`, `session`, `ids` or `stale`."""
+        """Newest first. Filter by search, branch, origin, session, tag, ids or stale."""
         page = self.page(Selection(**selection), limit, offset)
         for card in page:
             if isinstance(card, Unreadable):

@@ -11,7 +11,7 @@ from measure_widget.model.filing import Filing, text_fault
 from measure_widget.model.limits import CLAIM_CHARS
 from measure_widget.model.record_keywords import RecordKeywords
 from measure_widget.model.run import Run, Tokens, Verification
-from measure_widget.project.filer import Filer, doubts_of, python_filer, warn_caller
+from measure_widget.project.filer import Draft, Filer, doubts_of, python_filer, warn_caller
 from measure_widget.project.keywords import described
 from measure_widget.project.reader import Drawer, ProjectReader
 from measure_widget.project.scope import Scope
@@ -92,6 +92,17 @@ class Project(ProjectReader):
             batch = self.write_batch(file_all, ready.size)
         self._trust(hashes)
         return batch
+
+    def file_drafts(self, drafts: Sequence[Draft]) -> tuple[list[Run], list[str]]:
+        """What this user has just measured, all or none. Returns the runs, and notes."""
+
+        def file_all(batch: "Batch") -> tuple[list[Run], list[str]]:
+            batch.notes += doubts_of(drafts[0].provenance)
+            return list(filter(None, map(batch.file, drafts))), batch.notes
+
+        runs, notes = self.write_batch(file_all, len(drafts))
+        self._trust({trust.query_hash(run.to_rerun) for run in runs})
+        return runs, notes
 
     def write_batch(self, work: Callable[["Batch"], T], size: int, dry_run: bool = False) -> T:
         """Add about `size` runs, all or none. `work` may be called again, and must start afresh."""

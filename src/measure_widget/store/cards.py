@@ -13,6 +13,7 @@ from measure_widget.store.codec import decode, from_ticks, page_bounds, placehol
 from measure_widget.store.database import Database, Row
 
 _SEARCH_WORDS = 20
+_LABELS = ("origin", "session", "tag")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,7 @@ class Selection:
     branch: str | None = None
     origin: str | None = None
     session: str | None = None
+    tag: str | None = None
     ids: Sequence[str] | None = None
     parent: str | None = None
     stale: bool = False
@@ -39,7 +41,7 @@ class Selection:
             ids = [id for id in self.ids if id in outer.ids]
         if None not in (self.branch, outer.branch) and self.branch != outer.branch:
             ids = []
-        named = {name: getattr(outer, name) for name in ("branch", "origin", "session", "parent")}
+        named = {name: getattr(outer, name) for name in ("branch", "parent", *_LABELS)}
         return replace(
             self,
             ids=ids,
@@ -144,8 +146,8 @@ def _source(store: Database, project: int, chosen: Selection) -> tuple[str, list
     words = (chosen.search or "").casefold().split(maxsplit=_SEARCH_WORDS)
     terms += [store.holding(searched, word) for word in words]
     filed_by = "m.id IN (SELECT measurement_id FROM labels WHERE project_id = ? AND label = ?)"
-    for kind, name in (("origin", chosen.origin), ("session", chosen.session)):
-        if name is not None:
+    for kind in _LABELS:
+        if (name := getattr(chosen, kind)) is not None:
             terms.append((filed_by, project, f"{kind}:{name}"))
     if chosen.ids is not None:
         terms.append((f"m.slug IN ({placeholders(chosen.ids)})", *chosen.ids))

@@ -52,6 +52,21 @@ class Head(NamedTuple):
     edits: list[Edit]
     has_log: bool = True
     """An export of format 1 has none. It may be an old backup, so it only adds runs and notes."""
+    shares: str | None = None
+    """The id of a run of it that is not sent along, by which it may be known here."""
+    is_stripped: bool = False
+    """Its runs have lost what is private, and so never replace ours."""
+
+    def facts(self, edits: list[Edit]) -> dict[str, Any]:
+        """As a JSON export has them, before the runs."""
+        return {
+            "id": self.id,
+            "created_at": self.created_at,
+            "deleted_at": None,
+            "place": self.serial,
+            "named_by_title": self.named_by_title,
+            "edits": edits,
+        }
 
 
 class Copy(NamedTuple):
@@ -106,7 +121,7 @@ class Merge:
         chunks = filter(None, map(self._wanted, _chunks(copies)))
         if (first := next(chunks, None)) is None:
             return
-        known = self.writer.known_runs([copy.run_id for copy in first])
+        known = self.writer.known_runs([*(it.run_id for it in first), head.shares or ""])
         slug, summary = self._home(head, first, [slug for slug, _ in known.values()])
         self._taken.add(slug)
         if slug != head.id:
@@ -118,7 +133,7 @@ class Merge:
             ours = [copy for copy in chunk if copy.run_id in known]
             self.present += len(ours)
             self.met_old_export |= bool(ours) and not head.has_log
-            self._add_known(ours if head.has_log else self._only_notes(ours), known)
+            self._add_known(head, ours if head.has_log else self._only_notes(ours), known)
             for copy in chunk:
                 if copy.run_id not in known:
                     self._add_new(head, slug, copy)
@@ -215,7 +230,7 @@ class Merge:
         self.writer.add_run(run, payload, copy.edits)
         self.grown.add(slug)
 
-    def _add_known(self, copies: list[Copy], known: dict[str, tuple[str, str]]) -> None:
+    def _add_known(self, head: Head, copies: list[Copy], known: dict[str, tuple[str, str]]) -> None:
         for slug in {known[copy.run_id][0] for copy in copies}:
             summary = self.writer.read(slug)
             assert summary
@@ -223,7 +238,7 @@ class Merge:
             logs = load_edits(self.writer.store, summary.row, [copy.run_id for copy in ours])
             for copy in ours:
                 stored, log = known[copy.run_id][1], logs[copy.run_id]
-                payload = self._fuller(slug, stored, copy)
+                payload = stored if head.is_stripped else self._fuller(slug, stored, copy)
                 edits = _unseen(copy.edits, log)
                 if (edits or payload != stored) and next(
                     _readable(slug, [copy._replace(payload=payload)]), None

@@ -1,6 +1,6 @@
 """The rows of runs. They are ordered by when they were measured, then by when they were filed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import chain
 
 from measure_widget.model.run import Run
@@ -52,6 +52,14 @@ def load_runs(
 ) -> Iterator[Run]:
     chunks = stored_runs(store, measurement, branch, limit, offset)
     return readable(measurement.slug, chain.from_iterable(chunks))
+
+
+def in_order(store: Database, measurement: MeasurementRow, run_ids: Set[str]) -> list[str]:
+    """Those runs of a measurement, oldest first."""
+    if len(run_ids) <= 1:
+        return list(run_ids)
+    sql = "SELECT run_id FROM shown_runs WHERE measurement_id = ? ORDER BY ordered_at, place"
+    return [run_id for (run_id,) in store.query(sql, measurement.id) if run_id in run_ids]
 
 
 def find_run(store: Database, project: int, run_id: str) -> Run | None:

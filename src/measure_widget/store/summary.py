@@ -280,7 +280,8 @@ def filed_label(run: Run) -> str:
 def _labels_of(run: Run) -> set[str]:
     stamps = run.provenance
     labels = {"origin": stamps.origin, "session": stamps.session, "filed": filed_label(run)}
-    return {f"{kind}:{name}" for kind, name in labels.items() if name}
+    pairs = [*labels.items(), *(("tag", tag) for tag in run.tags)]
+    return {f"{kind}:{name}" for kind, name in pairs if name}
 
 
 def _line_of(shift: dict[str, Any]) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -61,9 +62,7 @@ def checkout_at(folder: str) -> Checkout | None:
 
 def git(folder: Path, *args: str) -> str | None:
     """What git prints, or `None` if it is missing, fails or hangs."""
-    env = None
-    if any(name in os.environ for name in _REDIRECTS):
-        env = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    env = git_environment()
     command = ["git", "--no-optional-locks", *args]
     quiet = subprocess.DEVNULL
     try:
@@ -75,6 +74,15 @@ def git(folder: Path, *args: str) -> str | None:
     except (OSError, subprocess.TimeoutExpired):
         return None
     return output.decode(errors="replace") if process.returncode == 0 else None
+
+
+def git_environment(more: Mapping[str, str] = {}) -> dict[str, str] | None:
+    """`None` if ours will do as it is."""
+    if not (more or any(name in os.environ for name in _REDIRECTS)):
+        return None
+    return {name: value for name, value in os.environ.items() if name not in _REDIRECTS} | dict(
+        more
+    )
 
 
 class _Git(subprocess.Popen[bytes]):

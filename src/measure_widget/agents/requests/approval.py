@@ -34,7 +34,7 @@ def require_approval(
     """Raises unless the query may go to an agent. `approve` is the hash that a person saw."""
     if why := why_not_rerunnable(run):
         raise MeasureError(why)
-    query = run.query or ""
+    query = run.to_rerun
     digest = trust.query_hash(query)
     if approve == digest:
         trust.approve(project_key, digest)

@@ -58,7 +58,7 @@ class RequestFileContents(Model):
         self.outbox.pop(request.id, None)
 
     def answer(self, request: Request, run: Run) -> None:
-        as_asked = request.by or query_hash(run.query or "") == request.query_hash
+        as_asked = request.by or query_hash(run.to_rerun) == request.query_hash
         self.end(request, "done", None if as_asked else "The new run has a different query.")
         request.run_id, request.answered_on = run.run_id, run.branch
         request.by_agent = run.provenance.session is not None

@@ -267,7 +267,7 @@ def _new_request(
         measurement=run.id,
         by=by and by.strip(),
         more=more,
-        query_hash=query_hash(run.query) if run.query else None,
+        query_hash=query_hash(run.to_rerun) if run.query else None,
         after_run=run.run_id,
         created_at=created,
         expires_at=created + wait,

@@ -25,7 +25,7 @@ def new_schedule(run: Run, every: str) -> Schedule:
         measurement=run.id,
         every=every.strip(),
         branch=run.branch,
-        query_hash=query_hash(run.query or ""),
+        query_hash=query_hash(run.to_rerun),
         run_id=run.run_id,
         next_at=min(run.measured_at, now()) + interval,
     )
@@ -34,7 +34,7 @@ def new_schedule(run: Run, every: str) -> Schedule:
 def why_paused(schedule: Schedule, latest: Run | None) -> str | None:
     if latest is None:
         return "The measurement was deleted, or its branch was renamed. Schedule it again."
-    if query_hash(latest.query or "") != schedule.query_hash:
+    if query_hash(latest.to_rerun) != schedule.query_hash:
         return "The query changed. Look at the new one, and schedule it again."
     return None
 

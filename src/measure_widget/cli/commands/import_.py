@@ -1,21 +1,18 @@
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
+from measure_widget.cli.omissions import omission_lines
 from measure_widget.cli.output import json_option, print_json, say, warn
 from measure_widget.cli.progress import Progress
 from measure_widget.importers.formats import FORMATS
 from measure_widget.importers.job import import_paths
-from measure_widget.importers.outcome import ImportOutcome, Omission, Written
+from measure_widget.importers.outcome import ImportOutcome, Written
 from measure_widget.importers.placement import Placement
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.numbers import counted
 from measure_widget.project import open_project
-
-_FILES_SHOWN = 5
 
 
 @click.command("import")
@@ -29,6 +26,12 @@ _FILES_SHOWN = 5
 @click.option("--here", is_flag=True, help="The results were measured at the checked-out code.")
 @click.option("--branch", help="The branch of results that name none.")
 @click.option("--commit", help="The commit of results that name none.")
+@click.option("--suite", metavar="NAME", help="Put this before each title, to keep results apart.")
+@click.option(
+    "--higher-is-better/--lower-is-better",
+    default=None,
+    help="The direction of results whose file and unit do not tell it.",
+)
 @click.option("--dry-run", is_flag=True, help="Say what would be added, and add nothing.")
 @json_option
 def command(
@@ -57,7 +60,7 @@ def command(
         )
     finally:
         progress.clear()
-    for line in (*_lines("Skipped", report.skipped), *_lines("Error:", report.failed)):
+    for line in omission_lines(report):
         warn(line)
     for note in dict.fromkeys(report.notes):
         warn(f"Dry run: {note}" if dry_run else note)
@@ -93,23 +96,3 @@ def _outcome(project: Written, dry_run: bool) -> str:
     what = f"{counted(project.added, 'run')} of {counted(project.measurements, 'measurement')}"
     what += f", and {edits}," if project.edits else ""
     return f"{'Would import' if dry_run else 'Imported'} {what} into {name}.{present}"
-
-
-def _lines(label: str, omissions: list[Omission]) -> Iterator[str]:
-    """A folder's many files that share a reason take one line."""
-    files = defaultdict(list)
-    for omission in omissions:
-        if omission.places:
-            places = _some(omission.places, omission.count)
-            yield f"{label} {omission.file}, {places}: {omission.reason}."
-        else:
-            files[omission.reason].append(omission.file)
-    for reason, names in files.items():
-        if len(names) <= _FILES_SHOWN:
-            yield from (f"{label} {name}: {reason}." for name in names)
-        else:
-            yield f"{label} {_some(names[:_FILES_SHOWN], len(names))}: each {reason}."
-
-
-def _some(shown: list[str], count: int) -> str:
-    return ", ".join(shown) + (f" and {count - len(shown):,} more" if count > len(shown) else "")

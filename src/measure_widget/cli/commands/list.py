@@ -17,6 +17,7 @@ from measure_widget.project.judging import Judging
 @click.option("--branch", help="Show each card as this branch last measured it.")
 @click.option("--origin", help="With a run from mcp, cli, python, notebook, import…")
 @click.option("--session", help="With a run from this agent session.")
+@click.option("--tag", help="With this tag.")
 @click.option("--stale", is_flag=True, help="Only those past their stale_after.")
 @click.option("--trash", "trashed", is_flag=True, help="List the trash instead.")
 @json_option

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
 from pydantic_core import to_json
 
 from measure_widget.model import archive
-from measure_widget.model.edit import RUN_FIELDS, TRASHED, Edit, winners
+from measure_widget.model.edit import in_force
 from measure_widget.project import Project
 from measure_widget.project.confinement import without_parent
 from measure_widget.store.cards import EVERYTHING
@@ -30,14 +29,8 @@ def archive_json(project: Project, shared: bool) -> Iterator[bytes]:
     rows = (row for row in project.measurements() if with_trash or not row.deleted_at)
     for index, row in enumerate(rows):
         head = head_of(project.store, row)
-        facts = {
-            "id": head.id,
-            "created_at": head.created_at,
-            "deleted_at": row.deleted_at and from_ticks(row.deleted_at),
-            "place": head.serial,
-            "named_by_title": head.named_by_title,
-            "edits": _in_force(head.edits) if shared else head.edits,
-        }
+        facts = head.facts(in_force(head.edits) if shared else head.edits)
+        facts["deleted_at"] = row.deleted_at and from_ticks(row.deleted_at)
         yield (b",\n" if index else b"\n") + to_json(facts)[:-1] + b',"runs":['
         for number, run in enumerate(_runs(project, row, shared)):
             yield (b",\n " if number else b"\n ") + run
@@ -50,15 +43,10 @@ def _runs(project: Project, row: MeasurementRow, shared: bool) -> Iterator[bytes
     for run_id, payload, edits in copies_of(project.store, row, project.confinement.branch):
         edited = encode_edited(edits)
         for run in readable(row.slug, [(run_id, payload, edited)]):
-            text, log = whole_json(row.slug, payload, edited), list[Any](edits)
+            text, log = whole_json(row.slug, payload, edited), edits
             if run.parent and not reaches(run.parent):
                 text = (run := without_parent(run)).model_dump_json(exclude_defaults=True)
             if shared:
                 text = run.model_dump_json(exclude_defaults=True, exclude=_PERSONAL)
-                log = _in_force(edits)
+                log = in_force(edits)
             yield text[:-1].encode() + (b',"edits":' + to_json(log) if log else b"") + b"}"
-
-
-def _in_force(edits: list[Edit]) -> list[dict[str, Any]]:
-    held = [edit for edit in winners(edits).values() if edit.field in (*RUN_FIELDS, TRASHED)]
-    return [edit.model_dump(include=set(Edit.model_fields)) for edit in held]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from measure_widget.agents.requests.prompts import where_measure_run_is
 from measure_widget.hosts.mcp.arguments import FailureArguments, GetArguments, ListArguments
 from measure_widget.hosts.mcp.json_schema import plain_schema
 from measure_widget.model import limits
@@ -15,12 +16,16 @@ _FIELDS = "\n".join(
     if name not in STAMPED
 )
 
-INSTRUCTIONS = """\
+INSTRUCTIONS = f"""\
 Keeps measurements as cards that the user reads and re-runs in Jupyter. Whenever you answer a \
 question with numbers that you obtained by running something (a query, a benchmark, a count, a \
 timing, an evaluation), file them with record_measurement, with the exact command or query. Call \
 list_measurements first, and reuse the id if the same thing was measured before. Never file \
-estimates, or numbers from a command that failed."""
+estimates, or numbers from a command that failed.
+For a timing, or a result too long to retype, run `measure-run --id ID --repeat auto -- COMMAND` \
+in your shell instead. It files the time, or the `METRIC name=number` lines that COMMAND prints, \
+or with `--read FILE|-` a CSV or a benchmark, test or coverage report. `--against DIR` compares \
+with another checkout.{where_measure_run_is()}"""
 
 RECORD = f"""\
 File numbers that you measured as a card for the user. Call list_measurements first: reusing an id \

@@ -8,10 +8,17 @@ from measure_widget.importers.entry import Entry
 from measure_widget.importers.formats import (
     agenthub,
     archive,
+    cobertura,
+    criterion,
+    custom_json,
     fab,
     flow,
     github_action_benchmark,
+    go,
+    google_benchmark,
     hyperfine,
+    jmh,
+    junit,
     pytest_benchmark,
     sdlc,
     trajectory,
@@ -36,6 +43,13 @@ FORMATS: dict[str, ImportFormat] = {
     "hyperfine": hyperfine,
     "pytest-benchmark": pytest_benchmark,
     "github-action-benchmark": github_action_benchmark,
+    "custom-json": custom_json,
+    "google-benchmark": google_benchmark,
+    "jmh": jmh,
+    "junit": junit,
+    "cobertura": cobertura,
+    "go": go,
+    "criterion": criterion,
 }
 
 

@@ -13,7 +13,7 @@ from measure_widget.importers.source import Source
 from measure_widget.model import archive, limits
 from measure_widget.model.content import Content
 from measure_widget.model.edit import RUN_FIELDS, TRASHED, Edit
-from measure_widget.model.fields import EXPORTED, Model, Moment
+from measure_widget.model.fields import EXPORTED, Model, Moment, Name
 from measure_widget.model.filing import TOO_LARGE, require_storable
 from measure_widget.model.identity import looks_made_from
 from measure_widget.model.imported import with_stated_fields
@@ -37,6 +37,8 @@ class _Facts(Model):
     place: int | None = Field(None, ge=1, lt=2**30)
     named_by_title: bool | None = None
     edits: _Edits = Field(default_factory=list)
+    shares: Name | None = None
+    stripped: bool = False
 
 
 def matches(outline: dict[str, Any], source: Source) -> bool:
@@ -64,7 +66,7 @@ def _measurement(source: Source, cursor: Cursor, place: str, version: int) -> It
             if not {"created_at", "deleted_at"} <= facts.keys():
                 raise SourceError(f"{place}: created_at and deleted_at must come before its runs")
             try:
-                runs = _Runs(str(source.path), _Facts.model_validate(clean(facts)), version)
+                runs = _Runs(source.name, _Facts.model_validate(clean(facts)), version)
             except ValidationError as error:
                 raise SourceError(f"{place}: {explain(error)}") from None
             records = cursor.values(f"{place}.runs")
@@ -85,13 +87,10 @@ class _Runs:
 
     def entries(self, record: dict[str, Any]) -> Iterator[Entry]:
         self._count += 1
-        for name in ("caveats", "checks"):
-            if isinstance(record.get(name), list) and len(record[name]) > _REMARKS:
-                raise SourceError(f"{name}: is over the limit of {_REMARKS:,} items")
         if self._version == 1:  # Runs of one time were in the order of the file.
             record = {"serial": self._count} | with_stated_fields(record)
         try:
-            run, copy = _checked(clean(record))
+            run, copy = checked(record)
         except ValidationError as error:
             raise SourceError(explain(error)) from None
         if run.id not in self._heads:
@@ -106,10 +105,16 @@ class _Runs:
         if named_by_title is None:
             named_by_title = looks_made_from(first.title, first.id)
         created_at = facts.created_at or first.measured_at
-        return Head(first.id, created_at, facts.place, named_by_title, edits, self._version > 1)
+        head = Head(first.id, created_at, facts.place, named_by_title, edits, self._version > 1)
+        return head._replace(shares=facts.shares, is_stripped=facts.stripped)
 
 
-def _checked(record: dict[str, Any]) -> tuple[Run, Copy]:
+def checked(record: dict[str, Any]) -> tuple[Run, Copy]:
+    """Raises `ValueError` or `MeasureError` if a run cannot be imported."""
+    for name in ("caveats", "checks", "run_options"):
+        if isinstance(record.get(name), list) and len(record[name]) > _REMARKS:
+            raise SourceError(f"{name}: is over the limit of {_REMARKS:,} items")
+    record = clean(record)
     edits = _edits().validate_python(record.pop("edits")) if "edits" in record else []
     logged = {edit.field for edit in edits}
     for name in logged - Run.model_fields.keys():  # What a later version's edits gave the run.

@@ -12,10 +12,10 @@ import msgspec
 
 from measure_widget.analysis.durations import spoken
 from measure_widget.importers.entry import Entry, Finite, derived_id, draft, numbered
+from measure_widget.importers.formats.results import OPERATIONS, direction_of, repeated
 from measure_widget.importers.formats.timings import interval, reach_of_mean
 from measure_widget.importers.source import Source
-from measure_widget.model.numbers import median, plain_number
-from measure_widget.model.units import measure_of
+from measure_widget.model.numbers import plain_number
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SAMPLES = re.compile(r"(?m)^(?:(\d{1,15}) (?:samples|times)|(?:rounds|iterations): (\d{1,15}))$")
@@ -26,7 +26,6 @@ _RANGE = re.compile(
     r"(?:±|\+/-|(?P<deviation>stddev:)|(?=.*%)) ?"
     r"(?P<size>\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d{1,2})?)(?P<percent>%)?"
 )
-_OPERATIONS = ("op", "ops", "iter")
 
 
 class ActionBench(msgspec.Struct):
@@ -108,7 +107,7 @@ def _entries(
     bench, *others = repeats = metric.repeats
     is_first = metric is metrics[0]
     unit = (bench.unit or "").partition("\t")[0].strip() or None
-    number = _number([it.value for it in repeats])
+    number = repeated([it.value for it in repeats])
     extra = str(bench.extra or "")
     samples = _SAMPLES.search(extra)
     n = int(samples[1] or samples[2]) if samples else None
@@ -126,7 +125,7 @@ def _entries(
         "commit": result.commit.id,
         "values": (is_first and _further_metrics(result.tool, metrics)) or None,
         **number,
-        **(interval(bench.value, _reach(spread, bench.value, n)) if spread and not others else {}),
+        **(spread_of(spread, bench.value, n) if spread and not others else {}),
     }
     parts = suite, metric.by_position, result.date, result.commit.id
     made = draft(derived_id("github-action-benchmark", *parts), fields)
@@ -134,10 +133,6 @@ def _entries(
     if metric.name != metric.by_position:
         made.formerly = [(f"{suite}: {metric.by_position}", None)]
     yield Entry(made)
-
-
-def _number(repeats: list[float]) -> dict[str, Any]:
-    return {"value": median(repeats), "repeats": repeats if len(repeats) > 1 else None}
 
 
 def _further_metrics(tool: str, metrics: list[_Metric]) -> dict[str, Any]:
@@ -153,29 +148,25 @@ def _further_metrics(tool: str, metrics: list[_Metric]) -> dict[str, Any]:
         it.repeats[0].unit or "": [line.value for line in it.repeats] for it in others
     }
     return {
-        unit: _number(numbers) | {"unit": unit, "higher_is_better": direction}
+        unit: repeated(numbers) | {"unit": unit, "higher_is_better": direction}
         for unit, numbers in found.items()
         if (direction := _direction(tool, unit)) is not None
     }
 
 
-def _reach(spread: str, value: float, n: int | None) -> float:
-    """How far a range such as `± 24`, `±1.2%` or pytest's `stddev: 0.001` goes from the value."""
+def spread_of(spread: str, value: float, n: int | None) -> dict[str, float]:
+    """The interval of a range such as `± 24`, `±1.2%` or pytest's `stddev: 0.001`."""
     if not (found := _RANGE.fullmatch(spread.strip())):
-        return 0
+        return {}
     size = float(found["size"].replace(",", ""))
     if found["deviation"]:  # It is in seconds, and the value in iterations a second.
-        return reach_of_mean(size * value * value, n)
-    return abs(value) * size / 100 if found["percent"] else size
+        return interval(value, reach_of_mean(size * value * value, n))
+    return interval(value, abs(value) * size / 100 if found["percent"] else size)
 
 
 def _direction(tool: str, unit: str) -> bool | None:
     """Tells from the unit whether higher is better, since one tool may mix times and rates."""
     what, _, per = unit.lower().partition("/")
-    if tool in _STATED and what not in _OPERATIONS and per not in _OPERATIONS:
+    if tool in _STATED and what not in OPERATIONS and per not in OPERATIONS:
         return _STATED[tool]
-    if (period := measure_of(per)) and period[0] == "time":
-        return True
-    if measure_of(what) or (per in _OPERATIONS and what in ("b", "allocs")):
-        return False
-    return _STATED.get(tool)
+    return _STATED.get(tool) if (found := direction_of(unit)) is None else found

@@ -4,25 +4,23 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 import msgspec
 
 from measure_widget.importers.cursor import SourceError
-from measure_widget.importers.entry import Entry, Finite, derived_id, draft, numbered
+from measure_widget.importers.entry import FILE_TIME, Entry, Finite, derived_id, draft, numbered
 from measure_widget.importers.formats.timings import TimingStats, stats_fields
 from measure_widget.importers.source import Records, Source, shaped
 from measure_widget.model.errors import FilingError
 from measure_widget.model.imported import FAILED
-from measure_widget.model.times import now
 from measure_widget.project import Draft
 
 _CSV = re.compile(rb'(?im)^(?=.*\bcommand\b)(?=.*\bmean\b)(?=.*\bstddev\b)[\w \t,;|"]+\r?$')
 _PARAMETER = re.compile(r"(?i)^parameter_")
 _WALL_CLOCK = "time_wall_clock"
 _UNITS = {"second": "s", "byte": "B"}
-_FILE_TIME = "hyperfine did not record when this ran. The time is that of its file."
 _NO_COMMAND = "The file names this benchmark, but does not hold its command."
 _SHELL = re.compile(
     r"""[/\\|<>$'"`&;]| -|^\w+=\S* |^(?:cd|for|if|while|exit|source|eval|:)(?: |$)"""
@@ -73,8 +71,7 @@ def _is_csv(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
-    modified = min(source.modified, now().timestamp())
-    saved = datetime.fromtimestamp(modified, UTC)
+    saved = source.saved
     if _is_csv(source):
         rows = list(_csv_rows(source))
         export = _HyperfineExport(HyperfineHeader(), saved, (row for _, row in rows))
@@ -162,7 +159,7 @@ class _HyperfineExport:
         unnamed = {key: it for key, it in given.items() if uses > 1 or not _holds(name, it)}
         title = numbered(name + _listed(unnamed), self._titles)
         by_position = numbered(name, self._names)
-        caveats = [*([] if self._started else [_FILE_TIME]), *fields.get("caveats", ())]
+        caveats = [*([] if self._started else [FILE_TIME]), *fields.get("caveats", ())]
         failure = None
         if failures := sum(code not in (0, "0") for code in exit_codes):
             failure = f"{FAILED}{failures:,} of {len(exit_codes):,} runs."

@@ -1,0 +1,1 @@
+"""`push` and `pull`: history that travels through a git remote."""
