@@ -1,7 +1,8 @@
-"""A real client, told only what the Confirm prompt says, settles a verdict."""
+"""A real client, told only what a prompt says, settles a verdict or runs `measure-run`."""
 
 import json
 import re
+import subprocess
 
 import pytest
 
@@ -11,6 +12,10 @@ from support import cli, git
 
 pytestmark = pytest.mark.slow
 QUERY = "cat ms"
+
+
+def hello(prompt):  # Codex links at its first call.
+    yield from call(Tool("get_info", {}))
 
 
 def test_confirm_runs_both_sides_until_the_change_is_settled(agent, project, tmp_path):
@@ -33,12 +38,23 @@ def test_confirm_runs_both_sides_until_the_change_is_settled(agent, project, tmp
             if "more_runs" not in (yield Tool("record_measurement", filing | {"value": value})):
                 break
 
-    def hello(prompt):  # Codex links at its first call.
-        yield from call(Tool("get_info", {}))
-
     start(agent).do(hello)
     agent.on(RERUN, confirm)
     cli("rerun", "m", "--confirm", "--wait")
     agent.wait(lambda: agent.model.finished[RERUN])
     delta = project.card("m").delta
     assert (delta.verdict, delta.base_runs > 1, delta.runs > 1) == ("worse", True, True)
+
+
+def test_a_rerun_of_a_measure_run_card_goes_through_the_agents_shell(agent, project):
+    subprocess.run(
+        ["measure-run", "--id=m", "--", "echo", "METRIC n=1"], cwd=agent.folder, check=True
+    )
+
+    def rerun(prompt):
+        yield Shell(re.findall(r"^```\n(.*)\n```$", prompt, re.M)[-1])
+
+    start(agent).do(hello)
+    agent.on(RERUN, rerun)
+    cli("rerun", "m", "--wait")
+    assert [run.verification.status for run in project.history("m")] == ["ran", "ran"]

@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import measure_widget as mw
+from importers.results import EACH
 from measure_widget.importers.job import import_paths
 
 
@@ -238,4 +239,4 @@ def one_of_each():
         "hyperfine": hyperfine_2(),
         "pytest-benchmark": pytest_benchmark(),
         "github-action-benchmark": action([("fib", 4, "ms")], [("fib", 5, "ms")]),
-    }
+    } | EACH

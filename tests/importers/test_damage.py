@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from filings import any_json
+from importers.results import jmh
 from importers.sources import (
     agenthub,
     agenthub_database,
@@ -52,24 +53,27 @@ def assert_accounted_for(data, format):
     json.dumps(reasons(report.failed), ensure_ascii=False).encode()
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"go", "junit", "cobertura"}))
 def test_any_value_in_any_place(project, format):
-    document = one_of_each()[format]
+    document = jmh() if format == "jmh" else one_of_each()[format]
 
     @settings(max_examples=60)
     @given(st.sampled_from(list(places(document))), st.sampled_from(ODD) | any_json, st.booleans())
     def survives(path, value, forced):
-        assert_accounted_for(replaced(document, path, value), format if forced else None)
+        data = replaced(document, path, value)
+        assert_accounted_for(
+            json.dumps(data).encode() if format == "jmh" else data, format if forced else None
+        )
 
     survives()
 
 
 def test_any_damage_to_the_bytes(project, home):
-    files = [(name, json.dumps(data).encode()) for name, data in one_of_each().items()]
+    files = [(name, save("file", data).read_bytes()) for name, data in one_of_each().items()]
     files += [("agenthub", agenthub_database(home / "hub", [("", agenthub())]).read_bytes())]
     files += [("hyperfine", b"command,mean,stddev\nmake,0.25,0.01\nls,1,0\n")]
 
-    @settings(max_examples=250)
+    @settings(max_examples=400)
     @given(st.sampled_from(files), st.randoms(), st.binary(max_size=3), st.booleans())
     def survives(file, chance, junk, forced):
         format, data = file
