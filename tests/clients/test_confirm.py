@@ -52,7 +52,8 @@ def test_a_rerun_of_a_measure_run_card_goes_through_the_agents_shell(agent, proj
     )
 
     def rerun(prompt):
-        yield Shell(re.findall(r"^```\n(.*)\n```$", prompt, re.M)[-1])
+        folder = re.findall(r'not on your PATH, it is in "(.+)"', prompt)[0]
+        yield Shell(f"{folder}/" + re.findall(r"^```\n(.+)\n```$", prompt, re.M)[-1])
 
     start(agent).do(hello)
     agent.on(RERUN, rerun)

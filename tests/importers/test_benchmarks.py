@@ -31,7 +31,7 @@ def test_hyperfine_1_takes_its_files_time_and_says_so(project):
     assert (run.value, run.unit, run.higher_is_better, run.sample.n) == (0.25, "s", False, 3)
     assert (run.query, run.measured_at.timestamp()) == ("make", 1_700_000_000)
     assert (run.provenance.branch, run.provenance.commit, run.provenance.dirty) == (None,) * 3
-    assert "time is that of its file" in run.caveats[0]
+    assert "time is that of the file" in run.caveats[0]
     assert load(hyperfine()).added == 0
 
 

@@ -41,7 +41,7 @@ def folder(repo):
 def test_a_folder_of_every_format_is_imported_once(store, folder):
     first, second = (json.loads(run(folder, "--json").stdout) for _ in range(2))
     assert first["formats"] == dict.fromkeys(FORMATS, 1)
-    assert (first["added"], first["failed"], second["added"], second["present"]) == (14, [], 0, 14)
+    assert (first["added"], first["failed"], second["added"], second["present"]) == (23, [], 0, 23)
     project = mw.open()
     assert not trust.is_approved(project.key, "make")
     codes = {check.code for card in project.cards() for check in card.latest.checks}
@@ -53,13 +53,14 @@ def test_derived_run_ids_never_change(project, folder):
     import_paths(project, [folder])
     ids = sorted(run.run_id[-8:] for *_, runs in everything(project) for run in runs)
     assert " ".join(ids) == (
-        "404b8fc6 42fa7741 4d03a4fe 4d03a4fe 4d03a4fe 77fb1a70 a026c83f abcab14e e4129bf4 e7d469a1 "
+        "2fe5c73b 34d25760 404b8fc6 42fa7741 47005362 4863833e 49fbb7d2 4d03a4fe 4d03a4fe 4d03a4fe "
+        "689e4919 77fb1a70 a026c83f abcab14e c58c4653 cf296c98 d4414be9 e4129bf4 e7d469a1 "
         "one run-1 run-2 traj_one"
     )
 
 
 def test_a_dry_run_counts_and_adds_nothing(project, folder):
-    assert "Would import 14 runs" in run(folder, "--dry-run").stdout
+    assert "Would import 23 runs" in run(folder, "--dry-run").stdout
     assert project.measurements() == []
 
 
@@ -83,7 +84,7 @@ SAVED = {
 @pytest.mark.parametrize("style", SAVED)
 def test_files_as_people_save_them(repo, tmp_path, style):
     plain, other = (mw.open(store=tmp_path / name) for name in ("plain", "other"))
-    for data in one_of_each().values():
+    for data in (it for it in one_of_each().values() if isinstance(it, dict)):
         load(data, plain)
         assert not load(SAVED[style](data), other).failed
     assert everything(other) == everything(plain)

@@ -167,3 +167,28 @@ def test_importing_twice_adds_nothing(project, format):
     first, second = (load(results.EACH[format]) for _ in range(2))
     assert (first.formats, first.failed) == ({format: 1}, [])
     assert (second.added, second.present) == (0, first.added)
+
+
+def test_reports_with_no_test_in_common_are_not_one_history(project):
+    later = JUNIT.replace("03-01", "03-02").replace("shop", "shop-20260302100000")
+    other = JUNIT.replace('<testcase name="', '<testcase name="other ')
+    files = [
+        save(f"{name}.xml", it.encode()) for name, it in (("a", JUNIT), ("b", other), ("c", later))
+    ]
+    import_paths(project, files)
+    counts = {card.title: card.run_count for card in project.cards()}
+    assert counts == {"Tests: shop": 2, "Tests: shop (b)": 1}
+
+
+def test_two_google_benchmarks_of_one_name_stay_apart(project):
+    data = results.google()
+    rows = data["benchmarks"][:2]
+    load(data | {"benchmarks": [row | {"family_index": n} for n, row in enumerate(rows)]})
+    assert {name: it.value for name, it in runs(project).items()} == {
+        "BM_Copy/64": 10,
+        "BM_Copy/64 #2": 11,
+    }
+
+
+def test_the_same_undated_numbers_are_not_left_out_in_silence(project):
+    assert [load(results.custom()).notes[:1] != [] for _ in range(2)] == [False, True]

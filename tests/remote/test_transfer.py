@@ -11,10 +11,12 @@ import pytest
 
 import measure_widget as mw
 from measure_widget.hosts.remote import outgoing
+from measure_widget.hosts.remote.places import LocalPaths
 from measure_widget.hosts.remote.transfer import pull, push
 from measure_widget.model import limits
 from measure_widget.model.filing import Filing
 from measure_widget.project import Filer, Selection
+from measure_widget.workspace.checkout import find_checkout
 from measure_widget.workspace.remote import REF, Remote
 from support import BIN, git
 
@@ -92,7 +94,8 @@ def test_a_narrowed_push_says_nothing_of_other_cards(person, on_remote, choice):
     segments = {"by": "team", "segments": [{"name": "a", "value": 1, "weight": 1}]}
     one.file("open", title="Public", tags=["ci"], parent="private-total", breakdown=segments)
     one.file("open", title="Public", parent="private-total")
-    assert "Pushed 2 runs" in one.push(choice)
+    done = one.cli("push", "--yes", choice)
+    assert ("Pushed 2 runs" in done.stdout, "without that link" in done.stderr) == (True, True)
     assert "private" not in on_remote()
     assert one.cli("push", "--yes", f"{choice}x", check=False).returncode == 1
     assert one.cli("push", "--yes", "--search=", check=False).returncode == 2
@@ -157,6 +160,7 @@ def test_a_card_is_known_by_its_earlier_runs(person):
     assert sorted(other.values().values()) == sorted(one.values().values()) == [[1, 2], [100]]
 
 
+@pytest.mark.filterwarnings("ignore:.*was in the trash")
 def test_people_who_take_any_turns_end_alike(person, monkeypatch):
     monkeypatch.setattr(outgoing, "_PART_BYTES", 900)
     chance, people = random.Random(15), [person() for _ in range(3)]
@@ -262,3 +266,45 @@ def test_one_more_run_adds_little(person, remote):
     one.file()
     assert (send(one), size() - before < 2_000) == ((1, 0), True)
     assert len(json.loads(git(remote, "show", f"{REF}:index.json"))["runs"]) == 1
+
+
+def test_a_card_that_a_pull_has_joined_to_anothers_still_asks(person, on_remote):
+    one, other = person(), person()
+    one.file()
+    one.push()
+    for query in ("select salary", "select nothing"):
+        other.file(title="Private", query=query)
+    other.pull()
+    refused = other.cli("push", check=False)
+    assert (refused.returncode, "select salary" in refused.stdout) == (1, True)
+    assert "salary" not in on_remote()
+
+
+def test_paths_that_differ_stay_different(person, on_remote, tmp_path):
+    one, other = person(), person()
+    git(one.folder, "worktree", "add", "--detach", beside := tmp_path / "beside")
+    places = [str(it) for it in (one.home, other.home, one.folder, beside)]
+    one.file(None, title=f"Size of {one.home}", values=dict(zip(places, range(4), strict=True)))
+    one.push()
+    assert (str(one.home) in on_remote(), "beside" in on_remote()) == (False, False)
+    other.pull()
+    assert list(other.project.cards()[0].latest.values.values()) == [0, 1, 2, 3]
+
+
+def test_an_id_does_not_give_a_home_folder_away(repo, monkeypatch):
+    monkeypatch.setenv("HOME", "/home/some-login")
+    paths = LocalPaths(find_checkout())
+    assert paths.hidden_in_id("size-of-home-some-login-data") == "size-of-home-data"
+
+
+def test_a_deletion_that_was_undone_is_no_news_and_a_failure_can_be_dismissed(person):
+    one, other = person(), person()
+    run = one.file()
+    for step in (lambda id: None, one.project.delete, one.project.restore):
+        step("m")
+        send(one)
+    one.project.annotate(run.run_id, failure="No disk.")
+    send(one)
+    assert "trash" not in other.pull()
+    other.cli("rerun", "m", "--cancel")
+    assert other.project.card("m").latest.failure is None

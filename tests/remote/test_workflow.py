@@ -50,6 +50,13 @@ def test_only_a_real_slowdown_is_red(person, remote):
         git(user.folder, "add", ".")
         git(user.folder, "commit", "-m", "Change")
 
+    commit(100, 30)
+    git(user.folder, "push", "origin", "HEAD:refs/pull/1/merge")
+    first = job(
+        person(), "refs/pull/1/merge", event_name="pull_request", head_ref="ci", base_ref="main"
+    )
+    assert first == ([], "Nothing to compare with: main has no measurements yet.\n")
+
     for number in range(11):
         commit(100, number)
         git(user.folder, "push")

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from itertools import pairwise
 
 import pexpect
 import psutil
@@ -78,7 +79,7 @@ def test_a_direction_that_was_given_holds_for_later_runs(run, project):
 def test_metric_lines_are_found_however_the_output_is_cut(cuts):
     output = b"METRIC a=1\r\n 5%\rMETRIC b=2.5\nnot METRIC c=3\n" + b"x" * 2_000 + b"\nMETRIC d=-4"
     edges, lines = [0, *sorted(cuts), 2_040, len(output)], MetricLines()
-    for start, end in zip(edges, edges[1:], strict=False):
+    for start, end in pairwise(edges):
         lines(output[start:end])
     assert printed_numbers([lines]) == ({"a": 1, "b": 2.5, "d": -4}, [])
 
@@ -167,7 +168,8 @@ def test_what_would_be_refused_is_refused_before_the_command(run, repo, flag):
 
 
 def test_the_code_is_that_before_the_command(run, project, repo):
-    run("--id", "m", "--", "sh", "-c", "echo more >> README.md")
+    said = run("--id", "m", "--", "sh", "-c", "echo more >> README.md").stderr
+    assert "differ from the commit: README.md" in said
     latest = project.card("m").latest
     assert (latest.provenance.dirty, "changed while it ran" in latest.caveats[0]) == (False, True)
 
@@ -219,3 +221,61 @@ def test_a_real_hyperfine_and_a_real_pytest(run, project, repo):
     assert [it["value"] for it in found[:3]] == [2, 1, 0]
     run("--id", "h", "--read", "h.json", "--", "hyperfine", "-Nr3", "--export-json=h.json", "ls")
     assert len(project.card("h").latest.repeats) == 3
+
+
+@pytest.mark.parametrize("flags", [["--id=go"], ["--title=Go"], []], ids=str)
+def test_a_result_keeps_its_card_as_others_come_and_go(run, project, repo, flags):
+    for names in ("A", "AB", "B", "BA"):
+        (repo / "out").write_text("".join(f"Benchmark{it} 1 {ord(it)} ns/op\n" for it in names))
+        run(*flags, "--read", "-", "--", "cat", "out")
+    histories = [[it.value for it in project.history(card.id)] for card in project.cards()]
+    assert histories == [[66] * 3, [65] * 3]
+    (repo / "out").unlink()
+    assert "Marked 2 cards" in run(*flags, "--read", "-", "--", "cat", "out", status=1).stderr
+
+
+def test_the_reports_of_one_execution_stay_apart(run, project):
+    save("a.xml", JUNIT.encode())
+    save("b.xml", JUNIT.replace('<testcase name="', '<testcase name="other ').encode())
+    for _ in range(2):
+        run("--read", "out", "--", "sh", "-c", "mkdir -p out; cp ?.xml out; cp a.xml out/c.xml")
+    assert {card.title: card.run_count for card in project.cards()} == dict.fromkeys(
+        ["Tests: shop", "Tests: shop (b)", "Tests: shop (out/c.xml)"], 2
+    )
+
+
+def test_it_continues_what_was_imported_with_its_query(run, project):
+    save("c.json", b'[{"name": "size", "unit": "kB", "value": 100}]')
+    cli("import", "c.json", "--query", "cat c.json")
+    save("c.json", b'[{"name": "size", "unit": "kB", "value": 200}]')
+    run("--read", "-", "--", "cat", "c.json")
+    assert project.card("size").delta.verdict == "worse"
+    cli("import", "c.json", "--suite", "S")
+    assert (
+        "--query 'cat c.json'" in run("--title=S: size", "--read=-", "--", "cat", "c.json").stderr
+    )
+
+
+def test_no_metric_is_missed_in_silence(run, project, repo):
+    (repo / "out").write_text("..METRIC a=1\n\x1b[32mMETRIC b=2\x1b[0m\nt.py METRIC c=3\n")
+    assert "does not start its line: c." in run("--id=m", "--", "cat", "out").stderr
+    assert project.card("m").latest.values == {"a": 1, "b": 2}
+    (repo / "out").write_text("done")
+    assert "though it did before" in run("--id=m", "--", "cat", "out", status=125).stderr
+
+
+def test_a_unit_that_is_given_overrules_a_name_that_misleads(run, project):
+    for flags in (["--unit=tokens/s", "--higher-is-better"], []):
+        run("--id=m", *flags, "--", "echo", "METRIC tokens_s=5")
+        assert numbers(project.card("m")) == {"tokens_s": (5, "tokens/s", True)}
+
+
+def test_output_that_cannot_be_written_is_a_failure(project):
+    done = subprocess.run("measure-run -- seq 9 > /dev/full", shell=True, capture_output=True)
+    assert (done.returncode, b"No space" in done.stderr, project.count()) == (125, True, 0)
+
+
+def test_a_store_that_cannot_be_written_is_found_out_first(run, repo):
+    os.environ["MEASURE_WIDGET_STORE"] = str(repo / "README.md" / "store.sqlite")
+    assert "store" in run("--", "touch", "ran", status=125).stderr
+    assert not (repo / "ran").exists()

@@ -20,7 +20,7 @@ def verdict(project, **options):
 
 
 def line_in(prompt):
-    return re.findall(r"^```\n(.*)\n```$", prompt, re.M)[-1]
+    return re.findall(r"^```\n(.+)\n```$", prompt, re.M)[-1]
 
 
 def test_auto_goes_on_only_while_it_is_unsettled(run, commit, project):

@@ -10,6 +10,7 @@ from pathlib import Path
 from measure_widget.analysis.phrases import interval_text, judged_change, result_text, verdict_text
 from measure_widget.cli.filed import filed_lines
 from measure_widget.cli.output import warn
+from measure_widget.hosts.runner.cards import namesake_note
 from measure_widget.hosts.runner.job import Job
 from measure_widget.model.errors import MeasureError
 from measure_widget.model.findings import JudgedQuantity
@@ -113,7 +114,9 @@ class Measuring:
             return []
         runs, notes = self.project.file_drafts(drafts)
         self.filed = True
-        self._say_once([*self.job.notes, *notes])
+        self._say_once(
+            [*self.job.notes, *notes, *filter(None, [namesake_note(self.project, runs)])]
+        )
         return runs
 
     def _say_omissions(self) -> None:

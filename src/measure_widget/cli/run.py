@@ -78,6 +78,8 @@ def main(words: tuple[str, ...], repeat: str | None, against: Path | None, **opt
     job.require_valid()
     if (metric := job.given.get("metric")) and metric not in project.metrics():
         raise MeasureError(f"--metric: {metric!r} is not defined in .measure/metrics.yml.")
+    with project.writing(dry_run=True):  # A store that an agent's sandbox shuts off fails now.
+        pass
     job.earlier = earlier_runs(project, job)
     count = None if repeat == _AUTO or (against and not repeat) else int(repeat or 1)
     measuring = Measuring(project, job, count, against)

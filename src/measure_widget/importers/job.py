@@ -11,7 +11,7 @@ from measure_widget.importers.entry import Entry
 from measure_widget.importers.homes import UNSCOPED, is_inside
 from measure_widget.importers.outcome import ImportOutcome, Omissions
 from measure_widget.importers.placement import Placement, Stamper
-from measure_widget.importers.source import SkipError, Source
+from measure_widget.importers.source import Reports, SkipError, Source
 from measure_widget.importers.staging import Staging
 from measure_widget.importers.writing import TELL_EVERY, Progress, ProjectWriter
 from measure_widget.model.errors import FilingError
@@ -51,6 +51,7 @@ class _FileReader:
     ) -> None:
         self._report, self._staging, self._progress = report, staging, progress
         self._format, self._attach = format, attach
+        self._reports = Reports()
         self._is_here = cache(lambda folder: is_inside(folder, project))
 
     def read(self, paths: Sequence[Path]) -> None:
@@ -75,7 +76,7 @@ class _FileReader:
             if not named and (path.is_symlink() or not path.is_file()):
                 raise SkipError("is a link or a special file. Name it to import it")
             with inputs.opened(path) as file:
-                source = Source(path, name, file, self._report, self._attach)
+                source = Source(path, name, file, self._report, self._attach, self._reports)
                 format = self._format if named and self._format else formats.detect(source)
                 if self._format not in (None, format):
                     raise SkipError(f"is in the format {format}, not {self._format}")

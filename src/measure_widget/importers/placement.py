@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from measure_widget.importers.entry import FILE_TIME, derived_id
 from measure_widget.model.errors import MeasureError
-from measure_widget.model.filing import text_fault
+from measure_widget.model.filing import Filing, text_fault
 from measure_widget.model.identity import fitted_title
 from measure_widget.model.limits import NAME_CHARS
 from measure_widget.model.run import Provenance
@@ -24,6 +24,8 @@ class Placement:
     commit: str | None = None
     suite: str | None = None
     """Goes before each title."""
+    query: str | None = None
+    """The command that gave the results."""
     higher_is_better: bool | None = None
     """For results whose file does not say."""
 
@@ -44,6 +46,8 @@ class Stamper:
                 raise MeasureError(
                     "--branch, --commit and --suite each take one short line of text."
                 )
+        if placement.query:
+            Filing.parse({"title": "-", "claim": "-", "value": 0, "query": placement.query})
         stated = Provenance(
             branch=placement.branch and plain_branch(placement.branch),
             commit=_whole(project, placement.commit),
@@ -75,6 +79,9 @@ class Stamper:
         filing, suite = draft.filing, self._said.suite
         if filing.higher_is_better is None and filing.value is not None:
             filing.higher_is_better = self._said.higher_is_better
+        if query := self._said.query:
+            filing.query, draft.formerly = query, ()
+            draft.run_id = derived_id(draft.run_id, query)
         if suite and not filing.id:
             filing.title, draft.formerly = fitted_title(f"{suite}: {filing.title}"), ()
             draft.run_id = derived_id(draft.run_id, suite)

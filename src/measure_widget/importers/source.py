@@ -48,6 +48,18 @@ class SkipError(SourceError):
     """A file or a record is left out on purpose."""
 
 
+class Reports(dict[str, set[str]]):
+    """What each test or coverage report that was read so far covers, by the title that it got."""
+
+    def title_for(self, title: str, covered: set[str], path: Path) -> str:
+        """Reports of one name that cover nothing in common are not each other's history."""
+        names = (title, f"{title} ({path.stem})", f"{title} ({path.parent.name}/{path.stem})")
+        fitting = (it for it in names if it not in self or self[it] & covered or not covered)
+        name = next(fitting, f"{title} ({path})")
+        self.setdefault(name, set()).update(covered)
+        return name
+
+
 class Source:
     def __init__(
         self,
@@ -56,11 +68,13 @@ class Source:
         file: IO[bytes],
         report: ImportOutcome,
         attach: str | None = None,
+        reports: Reports | None = None,
     ) -> None:
         self.path, self.name = path, name
         self.file = file
         self.attach = attach
         """The measurement that trajectories explain, if the user named one."""
+        self.reports = Reports() if reports is None else reports
         self.skipped = Omissions(name, report.skipped)
         self.failed = Omissions(name, report.failed)
         self._converted = 0

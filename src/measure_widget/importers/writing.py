@@ -12,12 +12,16 @@ from measure_widget.importers.staging import Staging
 from measure_widget.model.errors import MeasureError
 from measure_widget.project import Draft, Project
 from measure_widget.project.batch import Batch
-from measure_widget.store.merge import Head, Merge
+from measure_widget.store.merge import Head, Merge, Trash
 
 Progress = Callable[[str, float], None]
 """Told often what is being done, and how much of it is done, from 0 to 1."""
 
 TELL_EVERY = 200
+_SAME_NUMBERS = (
+    "In a file with no time, the same numbers count as the same run. "
+    "If they were measured anew, say where with --here or --commit."
+)
 
 
 class ProjectWriter:
@@ -60,6 +64,7 @@ class ProjectWriter:
         def write(batch: Batch) -> tuple[Batch, dict[str, Merge], set[str]]:
             self._done, grown = before, set()
             merges: dict[str, Merge] = {}
+            trash = Trash()
             contents = self._counted(self._staging.runs(folders), f"Writing {project.name}")
             for origin, group in groupby(contents, key=_origin):
                 if origin is None:
@@ -67,7 +72,8 @@ class ProjectWriter:
                     grown |= self._file(batch, drafts, project.key == self._project.key)
                 else:
                     file, head = origin
-                    merge = merges.setdefault(file, Merge(batch.writer, bool(self._stamper)))
+                    merge = Merge(batch.writer, bool(self._stamper), trash=trash)
+                    merge = merges.setdefault(file, merge)
                     merge.add(head, (it.copy for it in group if isinstance(it, Restored)))
             return batch, merges, grown
 
@@ -76,7 +82,7 @@ class ProjectWriter:
         self._report.notes += [*batch.notes, *sorted(self._stamper.notes if self._stamper else ())]
         for merge in merges.values():
             grown |= merge.grown
-            self._report.notes += merge.notes()
+        self._report.notes += dict.fromkeys(it for merge in merges.values() for it in merge.notes())
         present = self._done - before - batch.added - batch.unwanted
         edits = sum(merge.edits for merge in merges.values())
         missing = project.checkout is None
@@ -91,8 +97,13 @@ class ProjectWriter:
         """Returns the ids of the measurements that gained a run."""
         assert self._stamper
         stamped = (self._stamper.stamp(draft, is_this_project) for draft in drafts)
-        runs = map(batch.file, batch.expecting(stamped, lambda draft: draft.run_id or ""))
-        return {run.id for run in runs if run}
+        grown = set()
+        for draft in batch.expecting(stamped, lambda draft: draft.run_id or ""):
+            if run := batch.file(draft):
+                grown.add(run.id)
+            elif draft.is_undated and not draft.provenance.commit:
+                self._stamper.notes.add(_SAME_NUMBERS)
+        return grown
 
     def _counted(
         self, contents: Iterable[Draft | Restored], doing: str

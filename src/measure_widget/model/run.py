@@ -84,6 +84,8 @@ class Run(Content):
     provenance: Provenance
     run_options: list[str] | None = None
     """If `measure-run` executed the query: its options, as far as a re-run needs them."""
+    result_name: str | None = None
+    """If `measure-run` read it among a file's results: its name there."""
     checks: list[Check] = Field(default_factory=list)
     verification: Verification = Field(default_factory=Verification)
     tokens: Tokens | None = None

@@ -239,6 +239,7 @@ def _new_run(draft: Draft) -> Run:
         "verification": draft.verification or Verification(),
         "excluded": draft.excluded,
         "run_options": draft.run_options,
+        "result_name": draft.result_name,
     }
     return _BLANK_RUN.model_copy(update={name: filing.__dict__[name] for name in _CONTENT} | stamps)
 

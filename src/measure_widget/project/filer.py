@@ -41,6 +41,7 @@ class Draft:
     skip_repeat: bool = False
     """Add nothing if it tells nothing new."""
     run_options: list[str] | None = None
+    result_name: str | None = None
 
 
 @dataclass(frozen=True)

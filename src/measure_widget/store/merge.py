@@ -90,6 +90,13 @@ def copies_of(store: Database, row: MeasurementRow, branch: str | None = None) -
         yield from (Copy(run_id, payload, logs[run_id]) for run_id, payload, _ in chunk)
 
 
+class Trash(dict[str, tuple[bool | None, bool]]):
+    """Whether each measurement was in the trash before any merging (`None` if new), and is now."""
+
+    def moved(self) -> dict[str, bool]:
+        return {slug: now for slug, (was, now) in self.items() if was not in (None, now)}
+
+
 @dataclass
 class Merge:
     """Takes in the measurements of one other store."""
@@ -112,9 +119,9 @@ class Merge:
     grown: set[str] = field(default_factory=set)
     renamed: dict[str, str] = field(default_factory=dict)
     """The ids that the other store's measurements have here, where they differ."""
-    trash: dict[str, bool] = field(default_factory=dict)
-    """The measurements that went into the trash here, or came out of it."""
+    trash: Trash = field(default_factory=Trash)
     _taken: set[str] = field(default_factory=set)
+    _told: set[str] = field(default_factory=set)
 
     def add(self, head: Head, copies: Iterable[Copy]) -> None:
         """Give a parent before its breakdowns, and each one's runs oldest first."""
@@ -126,7 +133,8 @@ class Merge:
         self._taken.add(slug)
         if slug != head.id:
             self.renamed[head.id] = slug
-        was_deleted = summary and summary.row.deleted_at is not None
+            self._told |= {slug} if head.shares else set()
+        was_deleted = summary.row.deleted_at is not None if summary else None
         for chunk in chain([first], chunks):
             if chunk is not first:
                 known = self.writer.known_runs([copy.run_id for copy in chunk])
@@ -142,16 +150,16 @@ class Merge:
             self._merge_head(head, merged, is_new=summary is None)
             if summary and (was_deleted or head.edits):
                 self.writer.save()
-                if (is_deleted := merged.row.deleted_at is not None) != was_deleted:
-                    self.trash[slug] = is_deleted
+            before = self.trash.get(slug, (was_deleted,))[0]
+            self.trash[slug] = before, merged.row.deleted_at is not None
         self.writer.make_room()
 
     def notes(self) -> Iterator[str]:
         """What the user should know of it, apart from how much was new."""
         for theirs, ours in self.renamed.items():
-            if ours in self.grown:
+            if ours in self.grown and ours not in self._told:
                 yield f"The other store's {theirs!r} is {ours!r} here."
-        for slug, is_deleted in self.trash.items():
+        for slug, is_deleted in self.trash.moved().items():
             if is_deleted:
                 yield f"{slug!r} was deleted in the other store, and is now in the trash here too."
             else:

@@ -54,6 +54,12 @@ def load_runs(
     return readable(measurement.slug, chain.from_iterable(chunks))
 
 
+def first_stored(store: Database, measurement: MeasurementRow) -> str:
+    """The id of the run that this store had first."""
+    first = "SELECT MIN(id) FROM shown_runs WHERE measurement_id = ?"
+    return str(store.query(f"SELECT run_id FROM runs WHERE id = ({first})", measurement.id)[0][0])
+
+
 def in_order(store: Database, measurement: MeasurementRow, run_ids: Set[str]) -> list[str]:
     """Those runs of a measurement, oldest first."""
     if len(run_ids) <= 1:

@@ -157,10 +157,14 @@ class Reruns:
                 )
             elif request:
                 del contents.requests[id]
-        if request and request.state == "failed" and request.after_run:
-            with suppress(NotFoundError):
-                if self.project.run(request.after_run).failure:
-                    self.project.annotate(request.after_run, failure="")
+        if request and request.state != "failed":
+            return
+        with suppress(NotFoundError):  # With no request, the failure was reported elsewhere.
+            after_run = request and request.after_run
+            project = self.project
+            run = project.run(after_run) if after_run else project.current(project.card(id)).latest
+            if run.failure:
+                project.annotate(run.run_id, failure="")
 
     def fail(self, id: str, reason: str, client: str | None, session: str | None) -> None:
         """Record an agent's report that a query failed, whether or not a request asked for it."""

@@ -26,6 +26,9 @@ from measure_widget.project import open_project
 @click.option("--here", is_flag=True, help="The results were measured at the checked-out code.")
 @click.option("--branch", help="The branch of results that name none.")
 @click.option("--commit", help="The commit of results that name none.")
+@click.option(
+    "--query", help="The command that gave the results, so that measure-run continues them."
+)
 @click.option("--suite", metavar="NAME", help="Put this before each title, to keep results apart.")
 @click.option(
     "--higher-is-better/--lower-is-better",

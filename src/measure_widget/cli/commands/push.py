@@ -10,7 +10,7 @@ from measure_widget.model.errors import NotFoundError
 from measure_widget.model.numbers import counted
 from measure_widget.project import Project, Selection, open_project
 
-_IN_FULL = 20
+_QUERIES = 10
 
 
 @click.command()
@@ -50,14 +50,22 @@ def command(
 
 
 def _show(project: Project, new: list[Outgoing], remote: str) -> None:
+    """Each with its last claim, and the queries that were not shown for an earlier one."""
     say(f"New to {remote}:", bold=True)
+    shown: set[str] = set()
     for outgoing in new:
-        id = outgoing.row.slug
-        for card in project.cards(1, ids=[id]):
-            say(f"  {id}: {card.title} ({counted(len(outgoing.new_runs), 'run')})")
-            if len(new) <= _IN_FULL:
-                details = filter(None, [card.latest.claim, card.latest.query])
-                say(indent("\n".join(details), "      "), dim=True)
+        ids, queries, last = set(outgoing.new_runs), dict[str, None](), None
+        for run in project.runs(outgoing.row.slug):
+            if run.run_id in ids:
+                last = run
+                queries |= {run.query: None} if run.query and run.query not in shown else {}
+        if last:
+            say(f"  {last.id}: {last.title} ({counted(len(ids), 'run')})")
+            more = [f"and {len(queries) - _QUERIES:,} other queries"] * (len(queries) > _QUERIES)
+            say(
+                indent("\n".join([last.claim, *list(queries)[:_QUERIES], *more]), " " * 6), dim=True
+            )
+            shown.update(queries)
     say(
         "All their runs go, with queries, data and notes, and later ones without asking. Whoever "
         f"can read {remote} can read them. What is pushed stays in git's history."

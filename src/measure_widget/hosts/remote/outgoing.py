@@ -4,6 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -11,11 +12,12 @@ import msgspec
 from pydantic_core import from_json, to_json
 
 from measure_widget.hosts.remote.parts import HISTORY, INDEX, Index, Shared
-from measure_widget.hosts.remote.places import without_paths
+from measure_widget.hosts.remote.places import LocalPaths
 from measure_widget.importers.formats.archive import checked
 from measure_widget.model import archive
 from measure_widget.model.edit import RUN_FIELDS, Edit, in_force
-from measure_widget.model.errors import MeasureError
+from measure_widget.model.errors import MeasureError, NotFoundError
+from measure_widget.model.identity import identity_of
 from measure_widget.project import Project, Selection
 from measure_widget.project.confinement import without_parent
 from measure_widget.store import cards, holdings, runs
@@ -66,6 +68,9 @@ class Part:
 class Difference:
     def __init__(self, project: Project, shared: Shared, chosen: Selection) -> None:
         self._project, self._edit_ids = project, shared.edit_ids()
+        assert project.checkout
+        self._paths = LocalPaths(project.checkout)
+        self._public_id = cache(self._paths.hidden_in_id)
         row = project.scope.row()
         store, number = project.store, row.id if row else 0
         there, shares, new_runs = shared.run_ids(), dict[int, str](), defaultdict(list)
@@ -94,6 +99,31 @@ class Difference:
         ]
         self._visible = {it.slug for it in rows if it.id in shares}
 
+    def unseen(self) -> list[Outgoing]:
+        """Those that the user must be asked about.
+
+        They are new to the remote; or a pull has joined another's card to one of ours, by its id.
+        """
+        return [it for it in self.outgoing if not it.shares or self._is_joined(it)]
+
+    def left_parents(self) -> dict[str, str]:
+        """The new runs' breakdowns whose parent is neither on the remote nor going there."""
+        visible = self._visible | {it.row.slug for it in self.outgoing}
+        rows = (it.row for it in self.outgoing if it.new_runs)
+        return {it.slug: it.parent for it in rows if it.parent and it.parent not in visible}
+
+    def _is_joined(self, outgoing: Outgoing) -> bool:
+        if not (outgoing.new_runs and outgoing.shares):
+            return False
+        first = runs.first_stored(self._project.store, outgoing.row)
+        if first not in outgoing.new_runs:
+            return False
+        try:
+            ours, theirs = map(self._project.run, (first, outgoing.shares))
+        except NotFoundError:  # One is damaged.
+            return True
+        return identity_of(ours.title, ours.query) != identity_of(theirs.title, theirs.query)
+
     def parts(self) -> Iterator[Part]:
         self._visible |= {it.row.slug for it in self.outgoing}
         part = Part()
@@ -106,7 +136,7 @@ class Difference:
                     yield part
                     part, facts = Part(), None
                 if facts is None:
-                    facts = _facts(head, shares)
+                    facts = _facts(head._replace(id=self._public_id(head.id)), shares)
                     self._list(part, run_id, head.edits, is_new=not outgoing.shares or not own)
                     own, shares = [], shares or run_id
                 self._list(part, run_id, log, is_new)
@@ -142,14 +172,15 @@ class Difference:
 
     def _text(self, run_id: str, slug: str, payload: str, log: list[Edit]) -> bytes | None:
         """Only fields that we know, and only what a pull accepts: it refuses all or nothing."""
-        assert self._project.checkout
         try:
             run = decode(slug, payload, encode_edited(log))
             if run.parent and run.parent not in self._visible:
                 run = without_parent(run)
+            run.id = self._public_id(run.id)
+            run.parent = run.parent and self._public_id(run.parent)
             text = run.model_dump_json(exclude_defaults=True, exclude=_LEFT_OUT)
             text = f'{text[:-1]},"edits":{to_json(in_force(log)).decode()}}}'
-            text = without_paths(text, self._project.checkout, run.provenance)
+            text = self._paths.hidden_in(text, run.provenance)
             checked(from_json(text))
         except (ValueError, MeasureError):
             warnings.warn(f"The run {run_id} of {slug!r} is damaged, and stays here.", stacklevel=1)

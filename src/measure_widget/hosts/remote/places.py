@@ -3,7 +3,9 @@
 So no path leaves, and the same command in two clones is still the same query.
 """
 
+import os
 import re
+from collections import Counter
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
@@ -11,55 +13,75 @@ from typing import Any
 from pydantic_core import to_json
 
 from measure_widget.model import limits
+from measure_widget.model.identity import slugify
 from measure_widget.model.run import Provenance
 from measure_widget.project.scope import printable
-from measure_widget.workspace.checkout import Checkout
+from measure_widget.workspace.checkout import Checkout, git
 
-REPO, HOME = "‹repo›", "‹home›"
+_REPO, _HOME = "repo", "home"
 _A_HOME = re.compile(r"/(?:home|Users)/[^/]+")
 _LIMITS = (limits.NAME_CHARS, limits.CLAIM_CHARS)
+_COMMANDS = ("query", "run_options")
 
 
-def without_paths(text: str, checkout: Checkout, stamps: Provenance) -> str:
-    """`text` is a run's JSON."""
-    for path, mark in _marks(checkout, stamps.working_dir, stamps.folder):
-        text = path.sub(mark, text)
-    return text
+class LocalPaths:
+    def __init__(self, checkout: Checkout) -> None:
+        worktrees = git(checkout.top, "worktree", "list", "--porcelain") or ""
+        tops = [checkout.top, checkout.root, *re.findall(r"(?m)^worktree (.*)", worktrees)]
+        typed = Path(os.environ.get("PWD", "."))  # It may lead here through a link.
+        tops += (it for it in (typed, *typed.parents) if it.resolve() == checkout.top)
+        homes = Path.home(), Path.home().resolve()
+        self._names = dict.fromkeys(map(str, tops), _REPO) | dict.fromkeys(map(str, homes), _HOME)
+        self._around = cache(self._paths_around)
+
+    def hidden_in(self, text: str, stamps: Provenance) -> str:
+        """`text` is a run's JSON. Two paths in it never get the same mark."""
+        uses: Counter[str] = Counter()
+        for path, name in self._around(stamps.working_dir, stamps.folder):
+            mark = f"‹{name} {uses[name] + 1}›" if uses[name] else f"‹{name}›"
+            if path in text:
+                text, count = re.subn(rf"{re.escape(path)}(?![\w-]|\.\w)", mark, text)
+                uses[name] += bool(count)
+        return text
+
+    def hidden_in_id(self, id: str) -> str:
+        """An id that was made from a title holds the words of any path in it."""
+        for path, name in self._around(None, None):
+            id = re.sub(rf"(?<![^-]){re.escape(slugify(path))}(?![^-])", name, id)
+        return id
+
+    def _paths_around(self, working_dir: str | None, folder: str | None) -> list[tuple[str, str]]:
+        """Each as JSON spells it, the longest first."""
+        names = {}
+        if working_dir:
+            names[working_dir.removesuffix(f"/{folder}")] = _REPO
+            names |= dict.fromkeys(_A_HOME.findall(working_dir)[:1], _HOME)
+        names |= self._names
+        # One as short as /app tells nothing of anyone, and may well be the name of a route.
+        paths = (it for it in names if len(PurePath(it).parts) > 2 and len(it) >= len("‹home›"))
+        return [(_in_json(it), names[it]) for it in sorted(paths, key=len, reverse=True)]
 
 
-@cache
-def _marks(
-    checkout: Checkout, working_dir: str | None, folder: str | None
-) -> list[tuple[re.Pattern[str], str]]:
-    marks = {str(checkout.top): REPO, str(checkout.root): REPO}
-    if working_dir:
-        marks[working_dir.removesuffix(f"/{folder}")] = REPO
-        marks |= dict.fromkeys(_A_HOME.findall(working_dir)[:1], HOME)
-    marks |= dict.fromkeys(map(str, (Path.home(), Path.home().resolve())), HOME)
-    # One as short as /app tells nothing of anyone, and may well be the name of a route.
-    paths = (it for it in marks if len(PurePath(it).parts) > 2 and len(it) >= len(REPO))
-    return [
-        (re.compile(rf"{re.escape(_as_in_json(path))}(?![\w-]|\.\w)"), marks[path])
-        for path in sorted(paths, key=len, reverse=True)
-    ]
+def with_paths(history: Any, checkout: Checkout) -> Any:
+    """A part's JSON data, with this machine's paths for the marks."""
+    paths = {f"‹{_REPO}›": printable(str(checkout.top)), f"‹{_HOME}›": printable(str(Path.home()))}
+
+    def filled(value: Any, key: str, is_safe: bool) -> Any:
+        """No name outgrows its limit, or becomes the same as one that spells our path itself."""
+        if isinstance(value, dict):
+            if "run_id" in value:
+                is_safe = not any(_in_json(it).encode() in to_json(value) for it in paths.values())
+            return {filled(k, "", is_safe): filled(it, k, is_safe) for k, it in value.items()}
+        if isinstance(value, list):
+            return [filled(item, key, is_safe) for item in value]
+        if not isinstance(value, str) or "‹" not in value:
+            return value
+        text = re.sub("|".join(paths), lambda mark: paths[mark[0]], value)
+        fits = is_safe and not any(len(value) <= limit < len(text) for limit in _LIMITS)
+        return text if fits or key in _COMMANDS else value
+
+    return filled(history, "", False)
 
 
-def with_paths(value: Any, checkout: Checkout, key: str = "") -> Any:
-    """JSON data, with this machine's paths for the marks; but no name outgrows its limit."""
-    if isinstance(value, dict):
-        return {with_paths(k, checkout): with_paths(it, checkout, k) for k, it in value.items()}
-    if isinstance(value, list):
-        return [with_paths(item, checkout, key) for item in value]
-    if not isinstance(value, str) or "‹" not in value:
-        return value
-    text = value.replace(REPO, _printable(checkout.top)).replace(HOME, _printable(Path.home()))
-    is_too_long = any(len(value) <= limit < len(text) for limit in _LIMITS)
-    return value if is_too_long and key not in ("query", "run_options") else text
-
-
-def _as_in_json(path: str) -> str:
-    return to_json(_printable(path)).decode()[1:-1]
-
-
-def _printable(path: object) -> str:
-    return printable(str(path))
+def _in_json(path: str) -> str:
+    return to_json(printable(path)).decode()[1:-1]

@@ -3,6 +3,7 @@
 import io
 import random
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, NamedTuple
@@ -45,8 +46,13 @@ def push(
     tip, tries = remote.fetch(where_pushed=True), 0
     while True:
         difference = Difference(project, Shared(remote, tip), chosen)
-        unseen = [it for it in difference.outgoing if not it.shares and it.row.slug not in allowed]
-        if unseen:
+        for id, parent in () if tries else difference.left_parents().items():
+            warnings.warn(
+                f"{id!r} explains {parent!r}, which is not on {name}. Its runs go without that "
+                "link, for good, unless you push both.",
+                stacklevel=1,
+            )
+        if unseen := [it for it in difference.unseen() if it.row.slug not in allowed]:
             allow(unseen)
             allowed |= {it.row.slug for it in unseen}
         commit, runs, edits = tip, 0, 0

@@ -1,5 +1,6 @@
 """Executing a command once, with its output passed through. Nothing else in this package does."""
 
+import fcntl
 import os
 import select
 import signal
@@ -94,6 +95,8 @@ class _Relay:
 
     def __init__(self, stream: int, listener: Listener, ended: threading.Event) -> None:
         self._outlet, self.inlet = os.pipe()
+        with suppress(AttributeError, OSError):  # On Linux: the command then waits less for us.
+            fcntl.fcntl(self.inlet, fcntl.F_SETPIPE_SZ, _PIECE)
         self.error: OSError | None = None
         self._stream, self._listener, self._ended = stream, listener, ended
         self._thread = threading.Thread(target=self._pass_on)
@@ -127,11 +130,17 @@ class _Relay:
                 yield piece
 
     def _write(self, piece: bytes) -> None:
-        with suppress(OSError):  # A reader that has left, such as `head`, spoils no measurement.
-            while piece:
-                select.select([], [self._stream], [])
-                with suppress(BlockingIOError):
-                    piece = piece[os.write(self._stream, piece) :]
+        rest = memoryview(piece)
+        try:
+            while rest:
+                try:
+                    rest = rest[os.write(self._stream, rest) :]
+                except BlockingIOError:
+                    select.select([], [self._stream], [])
+        except BrokenPipeError:  # A reader that has left, such as `head`, spoils no measurement.
+            pass
+        except OSError as error:
+            self.error = OSError(f"The command's output could not be written: {error.strerror}")
 
 
 @contextmanager

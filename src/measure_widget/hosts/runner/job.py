@@ -12,17 +12,21 @@ from typing import IO, TYPE_CHECKING, Any
 from measure_widget.analysis.durations import spoken
 from measure_widget.analysis.phrases import result_text
 from measure_widget.hosts.runner.execution import Command, Execution, execute
-from measure_widget.hosts.runner.metric_lines import MetricLines, as_value, printed_numbers
-from measure_widget.model import limits
+from measure_widget.hosts.runner.homes import Homes
+from measure_widget.hosts.runner.metric_lines import (
+    MetricLines,
+    as_values,
+    passed_over,
+    printed_numbers,
+)
 from measure_widget.model.errors import FilingError, MeasureError
 from measure_widget.model.filing import Filing
-from measure_widget.model.identity import fitted_title, slugify
-from measure_widget.model.quantities import single_number, tracked
+from measure_widget.model.quantities import single_number
 from measure_widget.model.run import Run, Verification
 from measure_widget.model.text import MAX_FILE
 from measure_widget.model.units import conversion
 from measure_widget.project import Draft, Filer
-from measure_widget.workspace.checkout import Checkout
+from measure_widget.workspace.checkout import Checkout, git
 from measure_widget.workspace.git_state import git_state
 
 if TYPE_CHECKING:
@@ -60,6 +64,10 @@ class Job:
         """For a title, and so an id: on one line, and without this machine's folders."""
         return " ".join(_FOLDERS.sub("", self.query).split())
 
+    @cached_property
+    def _homes(self) -> Homes:
+        return Homes(self.given.get("id"), self.given.get("title"), self.earlier)
+
     def require_valid(self) -> None:
         """What would be refused afterwards is refused before the command takes its time."""
         Filing.parse({"title": "-", "claim": "-", "value": 0, "query": self.query} | self.given)
@@ -70,6 +78,8 @@ class Job:
         execution, results = (self._read if self.reader else self._watch)(checkout.folder)
         state = git_state(checkout)
         has_changed = (state.commit, state.changes) != (provenance.commit, provenance.changes)
+        if has_changed:
+            self.notes.append(_about_changes(checkout))
         seen = Verification(
             status="ran",
             started_at=execution.started_at,
@@ -81,7 +91,9 @@ class Job:
             excluded = fields.pop("excluded", None)
             fields["caveats"] = [*fields.get("caveats", ()), *[_CHANGED] * has_changed]
             filing = self._filing(fields, is_alone=len(results) == 1)
-            drafts.append(Draft(filing, provenance, None, excluded, seen, run_options=self.options))
+            draft = Draft(filing, provenance, None, excluded, seen, run_options=self.options)
+            draft.result_name = fields.get("title") if self.reader else None
+            drafts.append(draft)
         return drafts
 
     def _watch(self, folder: Path) -> tuple[Execution, list[Fields]]:
@@ -89,8 +101,17 @@ class Job:
         is_one_stream = os.path.sameopenfile(1, 2)  # Then one pipe keeps the lines in their order.
         execution = execute(self.command, folder, output, None if is_one_stream else errors)
         numbers, caveats = printed_numbers([errors, output])
+        if missed := passed_over([errors, output]):
+            self.notes.append(f"Not filed, since METRIC does not start its line: {missed}.")
         if numbers:
-            return execution, [self._printed(numbers) | {"caveats": caveats}]
+            values = as_values(numbers, self.given, self.earlier)
+            return execution, [
+                {"values": values, "title": f"Metrics of {self._name}", "caveats": caveats}
+            ]
+        if any(
+            run.values and not run.result_name and run.query == self.query for run in self.earlier
+        ):
+            raise FilingError("The command printed no METRIC line, though it did before.")
         unit = self.given.get("unit", "s")
         if not (factor := conversion("s", unit)):
             raise FilingError(
@@ -99,19 +120,6 @@ class Job:
         time = {"value": float(f"{execution.seconds * factor:.6g}"), "higher_is_better": False}
         claim = f"It took {spoken(execution.seconds)}."
         return execution, [time | {"unit": unit, "title": f"Time of {self._name}", "claim": claim}]
-
-    def _printed(self, numbers: dict[str, float]) -> Fields:
-        values = {name: as_value(name, number) for name, number in numbers.items()}
-        directed = (it for run in self.earlier for it in tracked(run) if it.unit)
-        known = {it.name: it.higher_is_better for it in directed}
-        is_alike = len({it["unit"] for it in values.values()}) == 1
-        for name, value in values.items():
-            if "higher_is_better" in self.given:
-                value["higher_is_better"] = None if is_alike else value["higher_is_better"]
-            elif known.get(name) is not None:
-                value["higher_is_better"] = known[name]
-        said = {name: it for name, it in values.items() if it["unit"]}
-        return {"values": numbers | said, "title": f"Metrics of {self._name}"}
 
     def _read(self, folder: Path) -> tuple[Execution, list[Fields]]:
         from measure_widget.hosts.runner.reading import stamps_under
@@ -134,17 +142,9 @@ class Job:
         return execution, results
 
     def _filing(self, found: Fields, is_alone: bool) -> Filing:
-        """Of several results, each has the user's id and title before its own name."""
-        given, name = dict(self.given), found.get("title", f"Result of {self._name}")
-        if is_alone:
-            kept = next((run.title for run in self.earlier if run.id == given.get("id")), None)
-            given.setdefault("title", kept or fitted_title(name))
-        else:
-            given["title"] = fitted_title(": ".join(filter(None, [given.get("title"), name])))
-            if "id" in given:
-                given["id"] = _id_under(given["id"], name)
-            if given.pop("claim", None):
-                self.notes.append("There are several results, so --claim is not used.")
+        given = self.given | self._homes.of(found.get("title", f"Result of {self._name}"), is_alone)
+        if not is_alone and given.pop("claim", None):
+            self.notes.append("There are several results, so --claim is not used.")
         given["caveats"] = [*given.get("caveats", ()), *found["caveats"]]
         stated = {name: found[name] for name in ("unit", "statistic") if found.get(name)}
         filing = Filing.parse(
@@ -161,11 +161,13 @@ def _keep(piece: bytes, copy: IO[bytes]) -> None:
     copy.write(piece)
 
 
-def _id_under(prefix: str, name: str) -> str:
-    """Names that give the same slug, such as `a<b` and `a>b`, must stay apart."""
-    from measure_widget.importers.entry import derived_id
-
-    return f"{prefix}-{slugify(name)}"[: limits.NAME_CHARS - 5] + f"-{derived_id(name)[:4]}"
+def _about_changes(checkout: Checkout) -> str:
+    names = (git(checkout.top, "diff", "--name-only", "-z", "HEAD", "--") or "").split("\0")[:-1]
+    now = f" These now differ from the commit: {', '.join(names[:5])}." if names else ""
+    return (
+        f"The code changed while the command ran, so `check` and further runs take it for other "
+        f"code.{now} If the command writes a tracked file, have it write an untracked one."
+    )
 
 
 def _claim_of(filing: Filing) -> str:

@@ -7,11 +7,15 @@ from typing import Any
 from measure_widget.model import limits
 from measure_widget.model.errors import FilingError
 from measure_widget.model.numbers import plain_number
-from measure_widget.model.units import measure_of, unit_in
+from measure_widget.model.quantities import tracked
+from measure_widget.model.run import Run
+from measure_widget.model.units import conversion, measure_of, unit_in
 
-_LINE = re.compile(rb"[\r\n][ \t]*METRIC[ \t]+([^\s=]+)[ \t]*=([^\r\n]*)")
+_LINE = re.compile(rb"[\r\n][ \t.]*METRIC[ \t]+([^\s=]+)[ \t]*=([^\r\n]*)")  # Tests print dots.
+_ANYWHERE = re.compile(rb"METRIC[ \t]+([^\s=]{1,200})=[-+]?\.?\d")
+_COLOUR = re.compile(rb"\x1b\[[\d;]*[A-Za-z]")
 _LONGEST_LINE = 1_000
-_RATE = re.compile(r"([^\W_]+)[_.]per[_.](?:s|sec|second)$", re.IGNORECASE)
+_RATE = re.compile(r"(?i)([^\W_]+)(?:[_.]per[_.]|/|(?<=[kmg]b)_|(?<=[kmg]ib)_)([^\W_]+)$")
 
 
 class MetricLines:
@@ -20,16 +24,20 @@ class MetricLines:
     def __init__(self) -> None:
         self.last: dict[bytes, bytes] = {}
         self.counts: Counter[bytes] = Counter()
+        self.mentioned: set[bytes] = set()
         self._unfinished = b"\n"
 
     def __call__(self, piece: bytes) -> None:
         text = self._unfinished + piece
-        end = max(text.rfind(b"\n"), text.rfind(b"\r"))
+        end = max(end := text.rfind(b"\n"), text.rfind(b"\r", end + 1))
         self._unfinished = text[end : end + _LONGEST_LINE]
         if b"METRIC" in text and len(self.last) <= limits.VALUES:
-            for name, number in _LINE.findall(text, 0, end):
+            lines = _COLOUR.sub(b"", text[:end])
+            for name, number in _LINE.findall(lines):
                 self.last[name] = number
                 self.counts[name] += 1
+            if len(self.mentioned) <= limits.VALUES:
+                self.mentioned.update(_ANYWHERE.findall(lines))
 
 
 def printed_numbers(streams: list[MetricLines]) -> tuple[dict[str, float], list[str]]:
@@ -51,10 +59,39 @@ def printed_numbers(streams: list[MetricLines]) -> tuple[dict[str, float], list[
     return numbers, [caveat] if again else []
 
 
-def as_value(name: str, number: float) -> dict[str, Any]:
-    """With the unit that its name ends in. A time or a size is a cost, and a rate is a gain."""
-    if rate := _RATE.search(name):
-        return {"value": number, "unit": f"{rate[1]}/s", "higher_is_better": True}
+def passed_over(streams: list[MetricLines]) -> str:
+    """Some names that came only in the middle of a line."""
+    names = {name for it in streams for name in it.mentioned}.difference(
+        *(it.last for it in streams)
+    )
+    return b", ".join(sorted(names)[:5]).decode(errors="backslashreplace")
+
+
+def as_values(
+    numbers: dict[str, float], given: dict[str, Any], earlier: list[Run]
+) -> dict[str, Any]:
+    """Each with what its name says of it, unless the user says otherwise or has done so before."""
+    told = {name: _told_by(name) for name in numbers}
+    units = {unit for unit, _ in told.values()}
+    is_alike = len(units) == 1
+    if is_alike and "unit" in given and not conversion(units.pop(), given["unit"]):
+        return dict(numbers)
+    before = {it.name: it for run in earlier for it in tracked(run)}
+    values: dict[str, Any] = dict(numbers)
+    for name, (unit, direction) in told.items():
+        if was := before.get(name):
+            unit = unit if conversion(unit, was.unit) else unit and was.unit
+            direction = direction if was.higher_is_better is None else was.higher_is_better
+        if is_alike or direction is None:
+            direction = given.get("higher_is_better", direction)
+        if unit:
+            values[name] = {"value": numbers[name], "unit": unit, "higher_is_better": direction}
+    return values
+
+
+def _told_by(name: str) -> tuple[str | None, bool | None]:
+    """The unit that it ends in, and its direction: a time or a size is a cost, a rate a gain."""
+    if (rate := _RATE.search(name)) and (period := measure_of(rate[2])) and period[0] == "time":
+        return f"{rate[1]}/{'s' if period[1] == 1 else rate[2]}", True
     unit = unit_in(name.replace(".", "_")) or ("µs" if name.endswith("µs") else None)
-    is_cost = unit and measure_of(unit)
-    return {"value": number, "unit": unit, "higher_is_better": False if is_cost else None}
+    return unit, False if unit and measure_of(unit) else None

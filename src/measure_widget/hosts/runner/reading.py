@@ -1,6 +1,7 @@
 """`--read`: the results in a command's output, or in the files that it wrote."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from measure_widget.importers.cursor import SourceError
 from measure_widget.importers.entry import FILE_TIME, Restored
 from measure_widget.importers.files.tables import table_fields
 from measure_widget.importers.outcome import ImportOutcome, Omissions
-from measure_widget.importers.source import SkipError, Source
+from measure_widget.importers.source import Reports, SkipError, Source
 from measure_widget.model.content import Content
 from measure_widget.model.errors import FilingError, MeasureError
 from measure_widget.model.numbers import counted, plain_number
@@ -45,16 +46,24 @@ class Reader:
             raise MeasureError(f"The command did not write {name}.{stale}")
         if files == [path]:
             return self._named(path, name)
-        found = []
+        found, reports = list[dict[str, Any]](), Reports()
         for file in (it for it in files if not it.is_symlink()):
             shown = str(Path(name, file.relative_to(path)))
             try:
                 with inputs.opened(file) as stream:
-                    found += self._results(Source(file, shown, stream, self.report), is_named=False)
+                    source = Source(file, shown, stream, self.report, reports=reports)
+                    results = self._results(source, is_named=False)
             except (formats.UnknownFormatError, SkipError):
                 continue
             except SourceError as error:
                 Omissions(shown, self.report.failed).add(str(error))
+                continue
+            # Two files of one execution are not each other's history.
+            taken = {it["title"] for it in found}
+            found += (
+                it | {"title": f"{it['title']} ({shown})"} if it["title"] in taken else it
+                for it in results
+            )
         return found
 
     def printed(self, output: IO[bytes]) -> list[dict[str, Any]]:
@@ -75,7 +84,8 @@ class Reader:
                     raise
                 return [self._table(source)]
         except (SourceError, FilingError) as error:
-            raise MeasureError(f"Cannot read {source.name}: {str(error).rstrip('.')}.") from None
+            cause = re.sub(r"^(?=is |holds |has )", "it ", str(error).rstrip("."))
+            raise MeasureError(f"Cannot read {source.name}: {cause}.") from None
 
     def _table(self, source: Source) -> dict[str, Any]:
         if (number := plain_number(source.head[:400].decode(errors="replace"))) is not None:

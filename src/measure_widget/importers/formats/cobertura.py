@@ -22,9 +22,10 @@ def matches(outline: dict[str, Any], source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
-    root, *packages = (
-        it for it in elements(source) if it.path[1:] in ((), ("packages", "package"))
-    )
+    wanted = ("packages", "package", "classes", "class")
+    root, *inner = (it for it in elements(source) if it.path[1:] in ((), wanted[:2], wanted))
+    packages = [it for it in inner if it.tag == "package"]
+    files = {it.attributes.get("filename", "") for it in inner if it.tag == "class"}
     lines = _share(root, "line", "lines")
     if lines is None:
         raise SourceError(f"line {root.line}: the report gives no share of lines")
@@ -37,7 +38,7 @@ def read(source: Source) -> Iterator[Entry]:
         name = numbered("(top level)" if name in ("", ".") else name, seen)
         values[name] = _share(package, "line", "lines")
     fields = {
-        "title": "Line coverage",
+        "title": source.reports.title_for("Line coverage", files, source.path),
         "claim": f"{format_quantity(lines, '%')} of the lines are covered.",
         "value": lines,
         "values": values or None,

@@ -22,6 +22,8 @@ _TIME = re.compile(r"(.*?) *time: +\[(?![-−+]|[^\]]*%)(.*)")
 _BOUNDS = re.compile(r"(\d+(?:\.\d+)?) (\S+) " * 2 + r"(\d+(?:\.\d+)?) (\S+)\]")
 _AMOUNT = r"(\d[\d,]*(?:\.\d+)?)"
 _BENCHER = re.compile(rf"test (.+?) +\.\.\. bench: +{_AMOUNT} (\S+) \(\+/- {_AMOUNT}\).*")
+_BESIDE = ("benchmark.json", "sample.json", "tukey.json")
+_PART = "is a part of Criterion's results, which are read by their new/estimates.json"
 _REPORT = re.compile(r"Benchmarking |Found \d+ outlier|Warning: |Gnuplot |\s")
 
 
@@ -66,8 +68,10 @@ class CriterionId(msgspec.Struct):
 def matches(outline: dict[str, Any], source: Source) -> bool:
     if _is_estimates(outline):
         if source.path.parent.name != "new" and (source.path.parent.parent / "new").is_dir():
-            raise SkipError("is a baseline or a change. Criterion's newest results are in new/")
+            raise SkipError(_PART)
         return True
+    if source.path.name in _BESIDE and source.path.with_name("estimates.json").is_file():
+        raise SkipError(_PART)
     if "reason" in outline:
         return b'"benchmark-complete"' in source.head
     return bool(_SIGN.search(source.head))

@@ -42,7 +42,7 @@ class _Found:
 
 def matches(outline: dict[str, Any], source: Source) -> bool:
     if "Action" in outline:
-        return b'"Output":"Benchmark' in source.head
+        return bool(re.search(rb'"Output": ?"Benchmark', source.head))
     return bool(_SIGN.search(source.head))
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from statistics import fmean
@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from measure_widget.importers.cursor import SourceError
-from measure_widget.importers.entry import Entry, Finite
+from measure_widget.importers.entry import Entry, Finite, numbered
 from measure_widget.importers.formats.results import further_numbers, result
 from measure_widget.importers.formats.timings import interval, reach_of_mean
 from measure_widget.importers.source import SkipError, Source, shaped
@@ -44,6 +44,8 @@ class GoogleName(msgspec.Struct):
     name: str
     run_name: str | None = None
     aggregate_name: str | None = None
+    family_index: int | None = None
+    per_family_instance_index: int | None = None
     error_message: str | None = None
     skip_message: str | None = None
 
@@ -68,10 +70,13 @@ def matches(outline: dict[str, Any], source: Source) -> bool:
 def read(source: Source) -> Iterator[Entry]:
     for header, cursor in source.headed(GoogleHeader):
         benchmarks: dict[str, tuple[str, _Rows]] = {}
+        titles, seen = dict[object, str](), Counter[str]()
         for index in cursor.items_of("benchmarks"):
             place, row = f"benchmarks[{index}]", cursor.value()
             for _, named in source.shaped_records([(place, row)], GoogleName):
                 name, statistic = _name_of(named, benchmarks)
+                which = named.family_index, named.per_family_instance_index, name
+                name = titles[which] = titles.get(which) or numbered(name, seen)
                 if reason := named.error_message or named.skip_message:
                     source.skipped.add(f"the benchmark did not run: {reason}", place)
                 elif statistic not in ("BigO", "RMS"):

@@ -1,5 +1,6 @@
 """JUnit XML, as most test runners write it: one measurement a file."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -14,6 +15,7 @@ from measure_widget.model.numbers import counted
 _SUITES = ("testsuites", "testsuite")
 _OUTCOMES = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 _WORST_LAST = ("passed", "skipped", "failure", "error")
+_STAMP = re.compile(r"-\d{14}$")  # Python's xmlrunner ends a suite's name in the time.
 _COUNTS = ("tests", *_OUTCOMES.values())
 
 
@@ -22,7 +24,7 @@ def matches(outline: dict[str, Any], source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
-    suites, counts, case_seconds = _walk(source)
+    suites, counts, case_seconds, names = _walk(source)
     outermost = [it for it in suites if it.tag == "testsuite" and it.path.count(it.tag) == 1]
     if not suites:
         raise SourceError("holds no test suite")
@@ -39,9 +41,10 @@ def read(source: Source) -> Iterator[Entry]:
     suite = root.attributes.get("name") or (
         outermost[0].attributes.get("name") if len(outermost) == 1 else None
     )
+    title = f"Tests: {_STAMP.sub('', suite)}" if suite else "Tests"
     failed = counts["failures"] + counts["errors"]
     fields = {
-        "title": f"Tests: {suite}" if suite else "Tests",
+        "title": source.reports.title_for(title, names, source.path),
         "claim": f"Of {counted(counts['tests'], 'test')}, "
         f"{f'{failed:,}' if failed else 'none'} failed or had an error.",
         "values": values,
@@ -51,20 +54,22 @@ def read(source: Source) -> Iterator[Entry]:
     yield result(source, fields, started)
 
 
-def _walk(source: Source) -> tuple[list[Element], Counter[str], float]:
+def _walk(source: Source) -> tuple[list[Element], Counter[str], float, set[str]]:
     """Cases are counted, since runners differ in what a suite's own totals include."""
     suites, outcomes, seconds = list[Element](), list[str](), 0.0
+    names = set()
     for element in elements(source):
         if element.tag in _SUITES and len(element.path) <= 2:
             suites.append(element)
         elif element.tag == "testcase":
             has_run = element.attributes.get("status") not in ("notrun", "disabled")
             outcomes.append("passed" if has_run else "skipped")
+            names.add(f"{element.attributes.get('classname')} {element.attributes.get('name')}")
             seconds += max(element.number("time") or 0, 0)
         elif element.tag in _WORST_LAST and element.path[-2:-1] == ("testcase",):
             outcomes[-1] = max(outcomes[-1], element.tag, key=_WORST_LAST.index)
     counts = Counter({name: outcomes.count(tag) for tag, name in _OUTCOMES.items()})
-    return suites, counts + Counter(tests=len(outcomes)), seconds
+    return suites, counts + Counter(tests=len(outcomes)), seconds, names
 
 
 def _total(name: str, root: Element, suites: list[Element]) -> float | None:
