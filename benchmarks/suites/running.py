@@ -1,6 +1,7 @@
 """What `measure-run` adds to a command, and how its time compares with hyperfine's."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,7 +26,13 @@ def run(size: Size) -> Iterator[Row]:
 
     def by_hyperfine(*words: str) -> Trial:
         def trial() -> float:
-            cold("hyperfine", "-Nr1", "--output=pipe", "--export-json=h.json", " ".join(words))()
+            cold(
+                shutil.which("hyperfine"),
+                "-Nr1",
+                "--output=pipe",
+                "--export-json=h.json",
+                " ".join(words),
+            )()
             return json.loads(Path("h.json").read_text())["results"][0]["mean"]
 
         return trial
@@ -41,7 +48,7 @@ def run(size: Size) -> Iterator[Row]:
             None,
         ),
     ):
-        ours, floor = medians(size(20, 3), measured(*args), cold("true"))
+        ours, floor = medians(size(20, 3), measured(*args), cold(shutil.which("true")))
         yield Row(job, ours.seconds, floor=("`true`", floor.seconds), under=target)
 
     for words, has_target in ((("sleep", "0.05"), True), (("seq", "10000000"), False)):
