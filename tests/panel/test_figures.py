@@ -121,3 +121,8 @@ def test_shortened_labels_still_differ():
     names = [f"src/a/long/shared/path/module_{n}/implementation.py" for n in range(3)]
     aliases = chart_figure(chart(names), "T", None).layout["yaxis"]["labelalias"]
     assert html.unescape(aliases[literal(names[1])]) == "…/module_1/imple…"
+
+
+def test_dates_that_would_overlap_are_not_all_named():
+    figure = chart_figure(chart(["2026-03-01", "2026-03-02", "2026-03-19"]), "Sign-ups", None)
+    assert figure.layout["xaxis"]["tickvals"] == ["2026-03-01", "2026-03-19"]

@@ -215,7 +215,8 @@ def shaped(data: Any, shape: type[T]) -> T:
     try:
         return msgspec.convert(data, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise SourceError(str(error).replace("`$.", "`")) from None
+        cause = re.sub(r"`float` [<>]= -?1e\+300", "a finite number", str(error))
+        raise SourceError(cause.replace("`$.", "`")) from None
     except UnicodeError:
         raise SourceError("it holds a lone surrogate, which is not text") from None
     except RecursionError:

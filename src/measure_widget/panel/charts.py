@@ -144,7 +144,12 @@ def _bar_ticks(chart: Chart, clock: Clock) -> Props:
         return {}
     is_monthly = all(clock.place(x).endswith("-01") for x in written)
     form = "%b<br>%Y" if is_monthly else "%-d %b<br>%Y"
-    return {"tickvals": sorted(map(clock.place, written)), "tickformat": form}
+    days = sorted(filter(None, map(parse_time, written)))
+    named = days[:1]
+    for day in days[1:]:  # Names that would overlap in a sidebar are left out.
+        if day - named[-1] >= (days[-1] - days[0]) / 8:
+            named.append(day)
+    return {"tickvals": [f"{day:%Y-%m-%d}" for day in named], "tickformat": form}
 
 
 def _placed(

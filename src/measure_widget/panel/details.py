@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from measure_widget.analysis.durations import spoken
 from measure_widget.model.numbers import counted
 from measure_widget.model.run import Run, Verification
 from measure_widget.panel.tables import table_view
@@ -103,7 +104,7 @@ def _query(run: Run) -> Iterator[Block]:
             yield Code(label=check.message, text=check.detail, diff=True)
     start, end = run.verification.started_at, run.verification.finished_at
     if start and end:
-        took = f"{(end - start).total_seconds():.1f} s"
+        took = spoken((end - start).total_seconds(), digits=2)
         yield Text(text=f"Run at {start:%Y-%m-%d %H:%M:%S} UTC, in {took}.", tone="muted")
 
 

@@ -99,7 +99,7 @@ def figure(label: str, data: list[Props], x: Props, y: Props, height: int, **mor
     }
     made = Figure(label=label, data=data, layout=layout | more, height=height)
     if x["type"] == "date":
-        seconds = {"dtickrange": [None, 999], "value": ":%S.%L"}
+        seconds = {"dtickrange": [None, 999], "value": "%H:%M:%S<br>.%L"}
         made.layout["xaxis"] |= {"tickangle": 0, "nticks": 4, "tickformatstops": [seconds]}
         made.wide["xaxis"] = made.layout["xaxis"] | {"nticks": 7}
     names = [html.unescape(trace["name"]) for trace in data if "name" in trace]

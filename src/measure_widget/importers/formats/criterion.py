@@ -90,7 +90,10 @@ def read(source: Source) -> Iterator[Entry]:
         records = source.shaped_records(messages, CriterionMessage)
     else:
         records = _from_text(source)
-    yield from source.entries(records, partial(_entries, source))
+    entries = list(source.entries(records, partial(_entries, source)))
+    if not (entries or source.failed.count):
+        raise SourceError("holds no benchmark result")
+    yield from entries
 
 
 def _is_result(message: Any) -> bool:

@@ -112,6 +112,8 @@ def _entries(source: Source, context: GoogleContext, record: tuple[str, _Rows]) 
         counts = [row.get(counter) for row in rows]
         if all(type(it) in (int, float) and abs(it or 0) < math.inf for it in counts):
             numbers[counter] = _mean(counts, *_COUNTERS.get(counter, ("", None)))
+        elif counter in _COUNTERS or any(type(it) is float for it in counts):
+            source.skipped.add(f"its counter {counter} is not a finite number", name)
     cores, build = context.num_cpus, context.library_build_type
     facts = [build and f"{build} library", cores and f"{cores} CPUs"]
     fields = {

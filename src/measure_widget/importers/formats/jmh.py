@@ -70,7 +70,7 @@ def _entries(source: Source, benchmark: JmhBenchmark) -> Iterator[Entry]:
         "value": metric.score,
         "unit": metric.score_unit,
         "statistic": "mean",
-        "higher_is_better": benchmark.mode == "thrpt",
+        "higher_is_better": benchmark.mode.strip().lower() == "thrpt",
         **(
             {"repeats": repeats}
             if 1 < len(repeats) <= limits.REPEATS
