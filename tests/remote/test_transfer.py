@@ -274,21 +274,23 @@ def test_a_card_that_a_pull_has_joined_to_anothers_still_asks(person, on_remote)
     one.push()
     for query in ("select salary", "select nothing"):
         other.file(title="Private", query=query)
-    other.pull()
+    assert "so they are one card here" in other.pull()
     refused = other.cli("push", check=False)
     assert (refused.returncode, "select salary" in refused.stdout) == (1, True)
-    assert "salary" not in on_remote()
+    other.project.delete("m")
+    assert ("Nothing new" in other.push(), "salary" in on_remote()) == (True, False)
 
 
 def test_paths_that_differ_stay_different(person, on_remote, tmp_path):
     one, other = person(), person()
     git(one.folder, "worktree", "add", "--detach", beside := tmp_path / "beside")
-    places = [str(it) for it in (one.home, other.home, one.folder, beside)]
-    one.file(None, title=f"Size of {one.home}", values=dict(zip(places, range(4), strict=True)))
+    (link := tmp_path / "beside-link").symlink_to(one.folder)
+    places = [str(it) for it in (one.home, other.home, one.folder, beside, link)]
+    one.file(None, title=f"Size of {one.home}", values=dict(zip(places, range(5), strict=True)))
     one.push()
     assert (str(one.home) in on_remote(), "beside" in on_remote()) == (False, False)
     other.pull()
-    assert list(other.project.cards()[0].latest.values.values()) == [0, 1, 2, 3]
+    assert list(other.project.cards()[0].latest.values.values()) == [0, 1, 2, 3, 4]
 
 
 def test_an_id_does_not_give_a_home_folder_away(repo, monkeypatch):

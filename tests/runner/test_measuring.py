@@ -205,7 +205,7 @@ def test_of_a_folder_only_what_was_written_is_read(run, project, repo):
     (repo / "reports").mkdir()
     save("reports/old.xml", JUNIT.replace("shop", "old").encode())
     run("--read", "reports", "--", "sh", "-c", "sed s/old/new/ reports/old.xml > reports/new.xml")
-    assert [card.title for card in project.cards()] == ["Tests: new"]
+    assert [card.title for card in project.cards()] == ["Tests: new (new)"]
 
 
 def test_of_a_history_only_the_newest_run_is_vouched_for(run, project):
@@ -225,7 +225,7 @@ def test_a_real_hyperfine_and_a_real_pytest(run, project, repo):
 
 @pytest.mark.parametrize("flags", [["--id=go"], ["--title=Go"], []], ids=str)
 def test_a_result_keeps_its_card_as_others_come_and_go(run, project, repo, flags):
-    for names in ("A", "AB", "B", "BA"):
+    for names in ("A", "B", "AB", "BA"):
         (repo / "out").write_text("".join(f"Benchmark{it} 1 {ord(it)} ns/op\n" for it in names))
         run(*flags, "--read", "-", "--", "cat", "out")
     histories = [[it.value for it in project.history(card.id)] for card in project.cards()]
@@ -234,13 +234,15 @@ def test_a_result_keeps_its_card_as_others_come_and_go(run, project, repo, flags
     assert "Marked 2 cards" in run(*flags, "--read", "-", "--", "cat", "out", status=1).stderr
 
 
-def test_the_reports_of_one_execution_stay_apart(run, project):
-    save("a.xml", JUNIT.encode())
-    save("b.xml", JUNIT.replace('<testcase name="', '<testcase name="other ').encode())
-    for _ in range(2):
-        run("--read", "out", "--", "sh", "-c", "mkdir -p out; cp ?.xml out; cp a.xml out/c.xml")
+def test_the_reports_of_a_folder_stay_apart(run, project, repo):
+    for names in ("bc", "a", "abc"):
+        for path in repo.glob("?.xml"):
+            path.unlink()
+        for name in names:
+            save(f"{name}.xml", JUNIT.encode())
+        run("--read", "out", "--", "sh", "-c", "mkdir -p out; cp ?.xml out")
     assert {card.title: card.run_count for card in project.cards()} == dict.fromkeys(
-        ["Tests: shop", "Tests: shop (b)", "Tests: shop (out/c.xml)"], 2
+        ["Tests: shop (a)", "Tests: shop (b)", "Tests: shop (c)"], 2
     )
 
 
@@ -260,6 +262,8 @@ def test_no_metric_is_missed_in_silence(run, project, repo):
     (repo / "out").write_text("..METRIC a=1\n\x1b[32mMETRIC b=2\x1b[0m\nt.py METRIC c=3\n")
     assert "does not start its line: c." in run("--id=m", "--", "cat", "out").stderr
     assert project.card("m").latest.values == {"a": 1, "b": 2}
+    (repo / "out").write_text("METRIC a=1")
+    assert "not this time: b." in run("--id=m", "--", "cat", "out").stderr
     (repo / "out").write_text("done")
     assert "though it did before" in run("--id=m", "--", "cat", "out", status=125).stderr
 
@@ -279,3 +283,12 @@ def test_a_store_that_cannot_be_written_is_found_out_first(run, repo):
     os.environ["MEASURE_WIDGET_STORE"] = str(repo / "README.md" / "store.sqlite")
     assert "store" in run("--", "touch", "ran", status=125).stderr
     assert not (repo / "ran").exists()
+
+
+def test_a_unit_tells_a_direction_but_does_not_make_a_size_a_time(run, project):
+    run("--id=m", "--unit=ms", "--", "printf", "METRIC %s=4\n", "load", "size_kb", "errors_per_sec")
+    assert numbers(project.card("m")) == {
+        "load": (4, "ms", False),
+        "size_kb": (4, "kb", False),
+        "errors_per_sec": (4, "errors/s", False),
+    }

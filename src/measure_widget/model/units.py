@@ -35,6 +35,10 @@ _KNOWN: dict[str, tuple[str, float]] = {
 }
 
 
+OPERATIONS = ("op", "ops", "iter")
+_FAULTS = re.compile(
+    r"err(or)?s?|fail(ure)?s?|faults?|drops?|miss(es)?|retr(y|ies)|timeouts?|allocs?"
+)
 _CURRENCIES = ("$", "€", "£", "usd", "eur", "gbp", "dollars", "euros")
 _NOT_UNITS = ("b", "d", "h", "min", "second", "hour", "day", "week")  # Variants, ranks, periods.
 _ENDING = re.compile(r"(?:^|(?<=[\s_(\[])|(?=[%$€£]))([^\W_]+|[%$€£])[)\]]?$")
@@ -105,3 +109,14 @@ def _spelling(unit: str) -> str:
 def _plain_word(found: re.Match[str]) -> str:
     word = found[0]
     return word.lower() if word.isupper() or word[1:].islower() else word
+
+
+def direction_of(unit: str) -> bool | None:
+    """Whether higher is better, if the unit tells. It is for most rates, and for no cost."""
+    what, _, per = unit.lower().partition("/")
+    if (period := measure_of(per)) and period[0] == "time":
+        return not _FAULTS.fullmatch(what)
+    what = what.rpartition("-")[2]  # Go names its further metrics as in `p50-ns/op`.
+    if measure_of(what) or (per in OPERATIONS and what in ("b", "allocs")):
+        return False
+    return None

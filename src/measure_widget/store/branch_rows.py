@@ -36,7 +36,7 @@ def save_branch(
     if run:
         previous = partial(run_before, store, measurement, branch, order, run.environment or "")
         findings, quantities = findings_of(run, lines, previous)
-    store.query(
+    store.insert_later(
         """
         INSERT INTO branches (
             measurement_id, branch, project_id, latest_at,

@@ -63,9 +63,9 @@ class Database(ABC):
                     self._open()
                 if self._deadline and time.monotonic() > self._deadline:
                     raise TooSlowError
-                while self._deferred:
-                    first = next(iter(self._deferred))
-                    self._run_many(first, self._deferred.pop(first))
+                if self._deferred:
+                    deferred, self._deferred = self._deferred, {}
+                    self._insert(deferred)
                 return self._run(sql, values)
             except self._driver_error as error:
                 is_lost = self._in_transaction and not self._is_open()
@@ -83,7 +83,10 @@ class Database(ABC):
             self.query(statement)
 
     def insert_later(self, sql: str, *values: Any) -> None:
-        """In a transaction: send this new row with others, before the next query or the commit."""
+        """In a transaction: send this row with others, before the next query or the commit.
+
+        No two that wait together may be the same row.
+        """
         rows = self._deferred.setdefault(sql, [])
         if len(rows) < _MAX_DEFERRED:
             rows.append(values)
@@ -194,7 +197,8 @@ class Database(ABC):
     def _run(self, sql: str, values: Sequence[Any]) -> list[Row]: ...
 
     @abstractmethod
-    def _run_many(self, sql: str, rows: list[Row]) -> None: ...
+    def _insert(self, rows: dict[str, list[Row]]) -> None:
+        """Each statement with its rows. None of them depends on another."""
 
     @abstractmethod
     def _explain(self, error: Any) -> str: ...

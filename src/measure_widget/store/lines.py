@@ -65,7 +65,7 @@ class StoredLines:
         return filter(None, (self.get(*place) for place in sorted(rows)))
 
     def save(self, line: Line) -> None:
-        self._store.query(
+        self._store.insert_later(
             """
             INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?)
             ON CONFLICT (measurement_id, branch, environment)

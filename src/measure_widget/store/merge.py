@@ -119,6 +119,8 @@ class Merge:
     grown: set[str] = field(default_factory=set)
     renamed: dict[str, str] = field(default_factory=dict)
     """The ids that the other store's measurements have here, where they differ."""
+    joined: dict[str, str] = field(default_factory=dict)
+    """The other store's titles of measurements that have only their id in common with ours."""
     trash: Trash = field(default_factory=Trash)
     _taken: set[str] = field(default_factory=set)
     _told: set[str] = field(default_factory=set)
@@ -134,6 +136,8 @@ class Merge:
         if slug != head.id:
             self.renamed[head.id] = slug
             self._told |= {slug} if head.shares else set()
+        if summary and not known and (ours_last := summary.newest()):
+            self._notice_join(ours_last, first)
         was_deleted = summary.row.deleted_at is not None if summary else None
         for chunk in chain([first], chunks):
             if chunk is not first:
@@ -159,6 +163,8 @@ class Merge:
         for theirs, ours in self.renamed.items():
             if ours in self.grown and ours not in self._told:
                 yield f"The other store's {theirs!r} is {ours!r} here."
+        for slug, title in self.joined.items():
+            yield f"The other store's {title!r} has the id {slug!r} too, so they are one card here."
         for slug, is_deleted in self.trash.moved().items():
             if is_deleted:
                 yield f"{slug!r} was deleted in the other store, and is now in the trash here too."
@@ -185,6 +191,11 @@ class Merge:
                 f"Kept our own copy of {counted(len(self.conflicts), 'run')} that the other store "
                 f"has with other content, such as {self.conflicts[0]}. A run never changes."
             )
+
+    def _notice_join(self, ours: Run, first: list[Copy]) -> None:
+        theirs = next(_readable(ours.id, first), ours)
+        if plain_title(theirs) != plain_title(ours) and not same_query(theirs.query, ours.query):
+            self.joined[ours.id] = theirs.title
 
     def _wanted(self, chunk: list[Copy]) -> list[Copy]:
         if self.restore_purged:

@@ -4,6 +4,7 @@ import re
 import selectors
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from typing import Any
 
 import psycopg
@@ -138,10 +139,10 @@ class Postgres(Database):
         rows: list[Row] = cursor.fetchall() if cursor.pgresult.nfields else []
         return rows
 
-    def _run_many(self, sql: str, rows: list[Row]) -> None:
+    def _insert(self, rows: dict[str, list[Row]]) -> None:
         """One statement. No timeout ends a pipeline whose client is suspended halfway."""
-        repeated = _VALUES.sub(lambda row: ", ".join([row[0]] * len(rows)), sql)
-        self._fetch(repeated, [value for row in rows for value in row])
+        sql = _as_one(tuple((sql, len(own)) for sql, own in rows.items()))
+        self._fetch(sql, [value for own in rows.values() for row in own for value in row])
 
     def _explain(self, error: Any) -> str:
         cause = (str(error).strip().splitlines() or ["no reason given"])[0]
@@ -171,3 +172,11 @@ class Postgres(Database):
             f"Your role may not do this in the store {self.location}: {cause}. "
             "Use another role, or have its owner grant the right."
         )
+
+
+@lru_cache(maxsize=64)
+def _as_one(inserts: tuple[tuple[str, int], ...]) -> str:
+    """Each insert has that many rows."""
+    *first, last = (_VALUES.sub(", ".join([r"\g<0>"] * count), sql) for sql, count in inserts)
+    steps = ", ".join(f"step_{number} AS ({sql})" for number, sql in enumerate(first))
+    return f"WITH {steps} {last}" if first else last

@@ -129,8 +129,9 @@ class SQLite(Database):
         self._connection.text_factory = lambda text: text.decode(errors="replace")
         return _patiently(self._connection, sql, values)
 
-    def _run_many(self, sql: str, rows: list[Row]) -> None:
-        self._connection.executemany(sql, rows)
+    def _insert(self, rows: dict[str, list[Row]]) -> None:
+        for sql, own in rows.items():
+            self._connection.executemany(sql, own)
 
     def _explain(self, error: Any) -> str:
         cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"failed: {error}")

@@ -30,6 +30,7 @@ class Repository(NamedTuple):
         return cls(stamp_of(checkout), commits[-1], remote(checkout)) if commits else None
 
     @classmethod
+    @lru_cache(maxsize=64)
     def from_json(cls, text: str | None) -> Self | None:
         return cls(*from_json(text)) if text else None
 

@@ -89,13 +89,13 @@ class Difference:
             for trashed in (False, True)
             for id in cards.selected_ids(store, number, replace(chosen, trashed=trashed))
         }
+        changed = (it for it in rows if it.slug in wanted and (new_runs[it.id] or edited[it.id]))
+        found = (Outgoing(it, shares.get(it.id), new_runs[it.id], edited[it.id]) for it in changed)
+        # Of what is in the trash only its deletion goes, and only if the remote knows the card.
         self.outgoing = [
-            # Of what is in the trash, only its deletion goes, and only to where it is known.
-            Outgoing(it, shares.get(it.id), [] if it.deleted_at else new_runs[it.id], edited[it.id])
-            for it in rows
-            if it.slug in wanted
-            and (new_runs[it.id] or edited[it.id])
-            and (it.id in shares or not it.deleted_at)
+            replace(it, new_runs=[]) if it.row.deleted_at else it
+            for it in found
+            if not (it.row.deleted_at and self._is_unseen(it))
         ]
         self._visible = {it.slug for it in rows if it.id in shares}
 
@@ -104,7 +104,7 @@ class Difference:
 
         They are new to the remote; or a pull has joined another's card to one of ours, by its id.
         """
-        return [it for it in self.outgoing if not it.shares or self._is_joined(it)]
+        return [it for it in self.outgoing if self._is_unseen(it)]
 
     def left_parents(self) -> dict[str, str]:
         """The new runs' breakdowns whose parent is neither on the remote nor going there."""
@@ -112,9 +112,9 @@ class Difference:
         rows = (it.row for it in self.outgoing if it.new_runs)
         return {it.slug: it.parent for it in rows if it.parent and it.parent not in visible}
 
-    def _is_joined(self, outgoing: Outgoing) -> bool:
+    def _is_unseen(self, outgoing: Outgoing) -> bool:
         if not (outgoing.new_runs and outgoing.shares):
-            return False
+            return not outgoing.shares
         first = runs.first_stored(self._project.store, outgoing.row)
         if first not in outgoing.new_runs:
             return False

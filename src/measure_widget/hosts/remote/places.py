@@ -20,6 +20,7 @@ from measure_widget.workspace.checkout import Checkout, git
 
 _REPO, _HOME = "repo", "home"
 _A_HOME = re.compile(r"/(?:home|Users)/[^/]+")
+_A_PATH = re.compile(r"""(?<![\w:/])(?:/[^\s/"'\\:;]{1,255}){2,20}""")
 _LIMITS = (limits.NAME_CHARS, limits.CLAIM_CHARS)
 _COMMANDS = ("query", "run_options")
 
@@ -28,16 +29,17 @@ class LocalPaths:
     def __init__(self, checkout: Checkout) -> None:
         worktrees = git(checkout.top, "worktree", "list", "--porcelain") or ""
         tops = [checkout.top, checkout.root, *re.findall(r"(?m)^worktree (.*)", worktrees)]
-        typed = Path(os.environ.get("PWD", "."))  # It may lead here through a link.
-        tops += (it for it in (typed, *typed.parents) if it.resolve() == checkout.top)
         homes = Path.home(), Path.home().resolve()
         self._names = dict.fromkeys(map(str, tops), _REPO) | dict.fromkeys(map(str, homes), _HOME)
         self._around = cache(self._paths_around)
+        self._link = cache(self._link_in)
 
     def hidden_in(self, text: str, stamps: Provenance) -> str:
         """`text` is a run's JSON. Two paths in it never get the same mark."""
         uses: Counter[str] = Counter()
-        for path, name in self._around(stamps.working_dir, stamps.folder):
+        links = filter(None, map(self._link, set(_A_PATH.findall(text))))
+        paths = {*self._around(stamps.working_dir, stamps.folder), *links}
+        for path, name in sorted(paths, key=lambda it: (-len(it[0]), it)):
             mark = f"‹{name} {uses[name] + 1}›" if uses[name] else f"‹{name}›"
             if path in text:
                 text, count = re.subn(rf"{re.escape(path)}(?![\w-]|\.\w)", mark, text)
@@ -49,6 +51,14 @@ class LocalPaths:
         for path, name in self._around(None, None):
             id = re.sub(rf"(?<![^-]){re.escape(slugify(path))}(?![^-])", name, id)
         return id
+
+    def _link_in(self, path: str) -> tuple[str, str] | None:
+        """The start of the path, if it leads to one of our folders by a symbolic link."""
+        for start in map(str, (PurePath(path), *PurePath(path).parents[:-2])):
+            real = os.path.realpath(start)
+            if real != start and real in self._names:
+                return start, self._names[real]
+        return None
 
     def _paths_around(self, working_dir: str | None, folder: str | None) -> list[tuple[str, str]]:
         """Each as JSON spells it, the longest first."""

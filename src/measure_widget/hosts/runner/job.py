@@ -21,7 +21,7 @@ from measure_widget.hosts.runner.metric_lines import (
 )
 from measure_widget.model.errors import FilingError, MeasureError
 from measure_widget.model.filing import Filing
-from measure_widget.model.quantities import single_number
+from measure_widget.model.quantities import single_number, tracked
 from measure_widget.model.run import Run, Verification
 from measure_widget.model.text import MAX_FILE
 from measure_widget.model.units import conversion
@@ -66,7 +66,7 @@ class Job:
 
     @cached_property
     def _homes(self) -> Homes:
-        return Homes(self.given.get("id"), self.given.get("title"), self.earlier)
+        return Homes(self.given.get("id"), self.given.get("title"), self.query, self.earlier)
 
     def require_valid(self) -> None:
         """What would be refused afterwards is refused before the command takes its time."""
@@ -88,11 +88,11 @@ class Job:
         )
         drafts = []
         for fields in results:
-            excluded = fields.pop("excluded", None)
+            excluded, name = fields.pop("excluded", None), fields.pop("name", None)
             fields["caveats"] = [*fields.get("caveats", ()), *[_CHANGED] * has_changed]
-            filing = self._filing(fields, is_alone=len(results) == 1)
+            filing = self._filing(fields, name, is_alone=len(results) == 1)
             draft = Draft(filing, provenance, None, excluded, seen, run_options=self.options)
-            draft.result_name = fields.get("title") if self.reader else None
+            draft.result_name = name
             drafts.append(draft)
         return drafts
 
@@ -102,16 +102,18 @@ class Job:
         execution = execute(self.command, folder, output, None if is_one_stream else errors)
         numbers, caveats = printed_numbers([errors, output])
         if missed := passed_over([errors, output]):
-            self.notes.append(f"Not filed, since METRIC does not start its line: {missed}.")
+            caveats.append(f"Not filed, since METRIC does not start its line: {missed}.")
+            self.notes.append(f"{caveats[-1]} Print a line break before it.")
+        same = (run for run in self.earlier if run.query == self.query and not run.result_name)
+        if gone := [name for run in same for name in run.values or () if name not in numbers]:
+            if not numbers:
+                raise FilingError("The command printed no METRIC line, though it did before.")
+            self.notes.append(f"Printed before, but not this time: {', '.join(gone[:20])}.")
         if numbers:
             values = as_values(numbers, self.given, self.earlier)
             return execution, [
                 {"values": values, "title": f"Metrics of {self._name}", "caveats": caveats}
             ]
-        if any(
-            run.values and not run.result_name and run.query == self.query for run in self.earlier
-        ):
-            raise FilingError("The command printed no METRIC line, though it did before.")
         unit = self.given.get("unit", "s")
         if not (factor := conversion("s", unit)):
             raise FilingError(
@@ -119,7 +121,8 @@ class Job:
             )
         time = {"value": float(f"{execution.seconds * factor:.6g}"), "higher_is_better": False}
         claim = f"It took {spoken(execution.seconds)}."
-        return execution, [time | {"unit": unit, "title": f"Time of {self._name}", "claim": claim}]
+        words = {"title": f"Time of {self._name}", "claim": claim, "caveats": caveats}
+        return execution, [time | words | {"unit": unit}]
 
     def _read(self, folder: Path) -> tuple[Execution, list[Fields]]:
         from measure_widget.hosts.runner.reading import stamps_under
@@ -141,8 +144,11 @@ class Job:
             raise MeasureError(f"{place} holds no result that could be read.")
         return execution, results
 
-    def _filing(self, found: Fields, is_alone: bool) -> Filing:
-        given = self.given | self._homes.of(found.get("title", f"Result of {self._name}"), is_alone)
+    def _filing(self, found: Fields, name: str | None, is_alone: bool) -> Filing:
+        title = found.get("title", f"Result of {self._name}")
+        given = self.given | (
+            self._homes.of(name, is_alone) if name else self._homes.of_only(title)
+        )
         if not is_alone and given.pop("claim", None):
             self.notes.append("There are several results, so --claim is not used.")
         given["caveats"] = [*given.get("caveats", ()), *found["caveats"]]
@@ -171,5 +177,6 @@ def _about_changes(checkout: Checkout) -> str:
 
 
 def _claim_of(filing: Filing) -> str:
-    verb = "The result is" if single_number(filing) is not None else "It gave"
-    return f"{verb} {result_text(filing)}."
+    if single_number(filing) is not None:
+        return f"The result is {result_text(filing)}."
+    return f"It gave {'' if tracked(filing) else 'a '}{result_text(filing)}."

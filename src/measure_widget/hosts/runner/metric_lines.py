@@ -9,7 +9,7 @@ from measure_widget.model.errors import FilingError
 from measure_widget.model.numbers import plain_number
 from measure_widget.model.quantities import tracked
 from measure_widget.model.run import Run
-from measure_widget.model.units import conversion, measure_of, unit_in
+from measure_widget.model.units import conversion, direction_of, measure_of, unit_in
 
 _LINE = re.compile(rb"[\r\n][ \t.]*METRIC[ \t]+([^\s=]+)[ \t]*=([^\r\n]*)")  # Tests print dots.
 _ANYWHERE = re.compile(rb"METRIC[ \t]+([^\s=]{1,200})=[-+]?\.?\d")
@@ -71,18 +71,21 @@ def as_values(
     numbers: dict[str, float], given: dict[str, Any], earlier: list[Run]
 ) -> dict[str, Any]:
     """Each with what its name says of it, unless the user says otherwise or has done so before."""
+    unit = given.get("unit")
     told = {name: _told_by(name) for name in numbers}
-    units = {unit for unit, _ in told.values()}
-    is_alike = len(units) == 1
-    if is_alike and "unit" in given and not conversion(units.pop(), given["unit"]):
-        return dict(numbers)
+    is_alike = len({own for own, _ in told.values()}) == 1
+    if unit:  # It is for names with no unit, and overrules one that misleads, such as `tokens_s`.
+        overrules = is_alike and not measure_of(unit)
+        told |= {
+            name: (unit, direction_of(unit)) for name, it in told.items() if overrules or not it[0]
+        }
     before = {it.name: it for run in earlier for it in tracked(run)}
     values: dict[str, Any] = dict(numbers)
     for name, (unit, direction) in told.items():
         if was := before.get(name):
-            unit = unit if conversion(unit, was.unit) else unit and was.unit
+            unit = unit if conversion(unit, was.unit) or "unit" in given else unit and was.unit
             direction = direction if was.higher_is_better is None else was.higher_is_better
-        if is_alike or direction is None:
+        if is_alike or told[name][1] is None:
             direction = given.get("higher_is_better", direction)
         if unit:
             values[name] = {"value": numbers[name], "unit": unit, "higher_is_better": direction}
@@ -90,8 +93,8 @@ def as_values(
 
 
 def _told_by(name: str) -> tuple[str | None, bool | None]:
-    """The unit that it ends in, and its direction: a time or a size is a cost, a rate a gain."""
-    if (rate := _RATE.search(name)) and (period := measure_of(rate[2])) and period[0] == "time":
-        return f"{rate[1]}/{'s' if period[1] == 1 else rate[2]}", True
+    """The unit that it ends in, and that unit's direction."""
     unit = unit_in(name.replace(".", "_")) or ("µs" if name.endswith("µs") else None)
-    return unit, False if unit and measure_of(unit) else None
+    if (rate := _RATE.search(name)) and (period := measure_of(rate[2])) and period[0] == "time":
+        unit = f"{rate[1]}/{'s' if period[1] == 1 else rate[2]}"
+    return unit, direction_of(unit or "")

@@ -12,7 +12,7 @@ from measure_widget.importers.cursor import SourceError
 from measure_widget.importers.entry import FILE_TIME, Restored
 from measure_widget.importers.files.tables import table_fields
 from measure_widget.importers.outcome import ImportOutcome, Omissions
-from measure_widget.importers.source import Reports, SkipError, Source
+from measure_widget.importers.source import SkipError, Source
 from measure_widget.model.content import Content
 from measure_widget.model.errors import FilingError, MeasureError
 from measure_widget.model.numbers import counted, plain_number
@@ -21,6 +21,8 @@ from measure_widget.project import Draft
 from measure_widget.store.codec import decode, encode_edited
 
 Stamps = dict[Path, tuple[int, ...]]
+_REPORTS = ("junit", "cobertura")
+_STAMP = re.compile(r"[\da-f]{8}-[\da-f-]{27}/?|[-_]?\d[\d_T-]{7,}")  # These differ in each run.
 _CONTENT = set(Content.__pydantic_fields__) - {"id", "query", "parent", "metric"}
 
 
@@ -46,22 +48,25 @@ class Reader:
             raise MeasureError(f"The command did not write {name}.{stale}")
         if files == [path]:
             return self._named(path, name)
-        found, reports = list[dict[str, Any]](), Reports()
+        found = list[dict[str, Any]]()
         for file in (it for it in files if not it.is_symlink()):
             shown = str(Path(name, file.relative_to(path)))
             try:
                 with inputs.opened(file) as stream:
-                    source = Source(file, shown, stream, self.report, reports=reports)
+                    source = Source(file, shown, stream, self.report)
                     results = self._results(source, is_named=False)
             except (formats.UnknownFormatError, SkipError):
                 continue
             except SourceError as error:
                 Omissions(shown, self.report.failed).add(str(error))
                 continue
+            results = [
+                it if "name" in it else _named_by_file(it, file.relative_to(path)) for it in results
+            ]
             # Two files of one execution are not each other's history.
             taken = {it["title"] for it in found}
             found += (
-                it | {"title": f"{it['title']} ({shown})"} if it["title"] in taken else it
+                _called(it, f"{it['title']} ({shown})") if it["title"] in taken else it
                 for it in results
             )
         return found
@@ -107,7 +112,21 @@ class Reader:
                 newest[name] = (order, count), fields
         if older := count - len(newest):
             source.skipped.add(f"{counted(older, 'earlier run')}. `import` reads a whole history")
-        return [fields for _, fields in newest.values()]
+        results = [fields for _, fields in newest.values()]
+        return results if format in _REPORTS else [_called(it, it["title"]) for it in results]
+
+
+def _called(fields: dict[str, Any], name: str) -> dict[str, Any]:
+    """A result with a `name` is one of several that a command may give."""
+    return fields | {"title": name, "name": name}
+
+
+def _named_by_file(report: dict[str, Any], file: Path) -> dict[str, Any]:
+    """In a folder, many reports may be of a suite of one name."""
+    place, title = _STAMP.sub("", file.with_suffix("").as_posix()), report["title"]
+    return _called(
+        report, title if place.endswith(title.replace("Tests: ", "TEST-")) else f"{title} ({place})"
+    )
 
 
 def _runs(format: str, source: Source) -> Iterator[tuple[object, object, dict[str, Any]]]:

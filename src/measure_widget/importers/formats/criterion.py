@@ -10,10 +10,10 @@ import msgspec
 
 from measure_widget.importers.cursor import MAX_RECORD, SourceError
 from measure_widget.importers.entry import Entry, Finite
-from measure_widget.importers.formats.results import direction_of, result
+from measure_widget.importers.formats.results import result
 from measure_widget.importers.source import SkipError, Source, parse, shaped
 from measure_widget.model import limits
-from measure_widget.model.units import conversion
+from measure_widget.model.units import conversion, direction_of
 
 T = TypeVar("T")
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from measure_widget.importers.entry import Entry, numbered
 from measure_widget.importers.formats.github_action_benchmark import ActionBench, spread_of
-from measure_widget.importers.formats.results import direction_of, result
+from measure_widget.importers.formats.results import result
 from measure_widget.importers.source import Source
+from measure_widget.model.units import direction_of
 
 
 def matches(outline: dict[str, Any], source: Source) -> bool:

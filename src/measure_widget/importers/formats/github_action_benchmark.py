@@ -12,10 +12,11 @@ import msgspec
 
 from measure_widget.analysis.durations import spoken
 from measure_widget.importers.entry import Entry, Finite, derived_id, draft, numbered
-from measure_widget.importers.formats.results import OPERATIONS, direction_of, repeated
+from measure_widget.importers.formats.results import repeated
 from measure_widget.importers.formats.timings import interval, reach_of_mean
 from measure_widget.importers.source import Source
 from measure_widget.model.numbers import plain_number
+from measure_widget.model.units import OPERATIONS, direction_of
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SAMPLES = re.compile(r"(?m)^(?:(\d{1,15}) (?:samples|times)|(?:rounds|iterations): (\d{1,15}))$")

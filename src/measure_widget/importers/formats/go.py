@@ -10,9 +10,10 @@ import msgspec
 
 from measure_widget.importers.cursor import SourceError
 from measure_widget.importers.entry import Entry
-from measure_widget.importers.formats.results import direction_of, further_numbers, repeated, result
+from measure_widget.importers.formats.results import further_numbers, repeated, result
 from measure_widget.importers.source import Source
 from measure_widget.model.numbers import plain_number
+from measure_widget.model.units import direction_of
 
 _NAME = r"Benchmark(?!ing\b|s\b)\S+"
 _SIGN = re.compile(rb"(?m)^(?:goarch: \w+\s*$|Benchmark(?!ing\b)\S+[ \t]+\d+[ \t]+\S+ \S)")

@@ -8,9 +8,6 @@ from measure_widget.importers.entry import FILE_TIME, Entry, derived_id, draft
 from measure_widget.importers.source import Source
 from measure_widget.model.numbers import median
 from measure_widget.model.times import now, parse_time
-from measure_widget.model.units import measure_of
-
-OPERATIONS = ("op", "ops", "iter")
 
 
 def result(source: Source, fields: dict[str, Any], written: datetime | str | None = None) -> Entry:
@@ -34,17 +31,6 @@ def result(source: Source, fields: dict[str, Any], written: datetime | str | Non
 def repeated(repeats: list[float]) -> dict[str, Any]:
     """A number, from the observations of it."""
     return {"value": median(repeats), "repeats": repeats if len(repeats) > 1 else None}
-
-
-def direction_of(unit: str) -> bool | None:
-    """Whether higher is better, if the unit tells: it is for a rate, and not for a cost."""
-    what, _, per = unit.lower().partition("/")
-    if (period := measure_of(per)) and period[0] == "time":
-        return True
-    what = what.rpartition("-")[2]  # Go names its further metrics as in `p50-ns/op`.
-    if measure_of(what) or (per in OPERATIONS and what in ("b", "allocs")):
-        return False
-    return None
 
 
 def further_numbers(numbers: dict[str, dict[str, Any]]) -> dict[str, Any]:
