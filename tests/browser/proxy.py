@@ -11,6 +11,11 @@ from mcp_agent import until
 from support import CHECKOUT, free_port
 
 
+def installed(program):
+    """The tests of the built wheel have a PATH that leaves out the system's folders."""
+    return shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin:{os.defpath}")
+
+
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
@@ -22,7 +27,9 @@ def tls_proxy(folder, upstream):
     docs = (CHECKOUT / "docs/sharing.md").read_text()
     location = re.search(r"```nginx\n(.*?)```", docs, re.DOTALL)[1].replace("8866", str(upstream))
     certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem"
-    subprocess.run(["openssl", *certificate.split()], cwd=folder, check=True, capture_output=True)
+    subprocess.run(
+        [installed("openssl"), *certificate.split()], cwd=folder, check=True, capture_output=True
+    )
     port, kinds = free_port(), ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     (folder / "nginx.conf").write_text(
         "daemon off; master_process off; pid nginx.pid; events {} http { access_log off;"
@@ -30,7 +37,7 @@ def tls_proxy(folder, upstream):
         + f"server {{ listen 127.0.0.1:{port} ssl; ssl_certificate cert.pem;"
         + f"ssl_certificate_key key.pem; {location} }} }}"
     )
-    program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
+    program = installed("nginx")
     assert program, "nginx is not installed: run `make setup`"
     with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as proxy:
         try:

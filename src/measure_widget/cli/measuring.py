@@ -12,7 +12,7 @@ from measure_widget.cli.filed import filed_lines
 from measure_widget.cli.output import warn
 from measure_widget.hosts.runner.cards import namesake_note
 from measure_widget.hosts.runner.job import Job
-from measure_widget.model.errors import MeasureError
+from measure_widget.model.errors import MeasureError, StoreError
 from measure_widget.model.findings import JudgedQuantity
 from measure_widget.model.numbers import counted
 from measure_widget.model.run import Run
@@ -112,7 +112,11 @@ class Measuring:
     def _file(self, drafts: list[Draft]) -> list[Run]:
         if not drafts:
             return []
-        runs, notes = self.project.file_drafts(drafts)
+        try:
+            runs, notes = self.project.file_drafts(drafts)
+        except StoreError:
+            warn(f"Measured: {_result(drafts)}")  # It may have taken hours.
+            raise
         self.filed = True
         self._say_once(
             [*self.job.notes, *notes, *filter(None, [namesake_note(self.project, runs)])]

@@ -89,7 +89,7 @@ def conversion(old: str | None, new: str | None) -> float | None:
 
 def with_unit(name: str, unit: str | None) -> str:
     """The name of a column or an axis, with its unit unless it ends in that already."""
-    if not unit or re.search(rf"(?:^|[\W_]){re.escape(unit)}[)\]]?$", name):
+    if not unit or re.search(rf"(?:^|[\W_]|(?=\W)){re.escape(unit)}[)\]]?$", name):
         return name
     return f"{name} ({unit})" if name else unit
 

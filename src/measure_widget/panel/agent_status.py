@@ -87,9 +87,11 @@ def _activity(request: Request, shown: Run, reruns: Reruns) -> Activity | None:
 
 
 def _is_true_of(shown: Run, request: Request) -> bool:
-    """An answer is true of its own run; a failure, of the numbers that it left standing."""
+    """An answer is true of the runs that were asked for; a failure, of those it left standing."""
     if request.state == "done":
-        return request.run_id == shown.run_id
+        is_of_several = request.more and shown.branch == request.answered_on
+        is_asked = is_of_several and request.created_at < shown.measured_at < request.expires_at
+        return bool(is_asked) or request.run_id == shown.run_id
     if request.state not in ("failed", "timed_out"):
         return True
     is_older = shown.branch == request.branch and shown.measured_at <= request.created_at
